@@ -1,0 +1,126 @@
+# BCP 47 codes. `scripts` (ISO 15924) is [Latn] unless given. `europe` puts a language in the default build.
+
+bg: {name: Bulgarian, scripts: [Cyrl], europe: true}
+ca: {name: Catalan, europe: true}
+cs: {name: Czech, europe: true}
+da: {name: Danish, europe: true}
+de: {name: German, europe: true}
+el: {name: Greek, scripts: [Grek], europe: true}
+en: {name: English, europe: true}
+es: {name: Spanish, europe: true}
+et: {name: Estonian, europe: true}
+eu: {name: Basque, europe: true}
+fi: {name: Finnish, europe: true}
+fr: {name: French, europe: true}
+ga: {name: Irish, europe: true}
+hr: {name: Croatian, europe: true}
+hu: {name: Hungarian, europe: true}
+is: {name: Icelandic, europe: true}
+it: {name: Italian, europe: true}
+lt: {name: Lithuanian, europe: true}
+lv: {name: Latvian, europe: true}
+mk: {name: Macedonian, scripts: [Cyrl], europe: true}
+mt: {name: Maltese, europe: true}
+nb: {name: Norwegian Bokmål, europe: true}
+nl: {name: Dutch, europe: true}
+pl: {name: Polish, europe: true}
+pt: {name: Portuguese, europe: true}
+ro: {name: Romanian, europe: true}
+ru: {name: Russian, scripts: [Cyrl], europe: true}
+sk: {name: Slovak, europe: true}
+sl: {name: Slovenian, europe: true}
+sq: {name: Albanian, europe: true}
+sr: {name: Serbian, scripts: [Cyrl, Latn], europe: true}
+sv: {name: Swedish, europe: true}
+tr: {name: Turkish, europe: true}
+uk: {name: Ukrainian, scripts: [Cyrl], europe: true}
+
+acm: {name: Mesopotamian Arabic, scripts: [Arab]}
+af: {name: Afrikaans}
+am: {name: Amharic, scripts: [Ethi]}
+apc: {name: Levantine Arabic, scripts: [Arab]}
+ar: {name: Arabic, scripts: [Arab]}
+ar-Latn: {name: Arabic (romanised)}
+ars: {name: Najdi Arabic, scripts: [Arab]}
+ary: {name: Moroccan Arabic, scripts: [Arab]}
+arz: {name: Egyptian Arabic, scripts: [Arab]}
+as: {name: Assamese, scripts: [Beng]}
+az: {name: Azerbaijani}
+bm: {name: Bambara}
+bn: {name: Bengali, scripts: [Beng]}
+bn-Latn: {name: Bengali (romanised)}
+bo: {name: Tibetan, scripts: [Tibt]}
+ceb: {name: Cebuano}
+ckb: {name: Central Kurdish, scripts: [Arab]}
+fa: {name: Persian, scripts: [Arab]}
+fuv: {name: Nigerian Fulfulde}
+gn: {name: Guarani}
+gu: {name: Gujarati, scripts: [Gujr]}
+ha: {name: Hausa}
+he: {name: Hebrew, scripts: [Hebr]}
+hi: {name: Hindi, scripts: [Deva]}
+hi-Latn: {name: Hindi (romanised)}
+ht: {name: Haitian Creole}
+hy: {name: Armenian, scripts: [Armn]}
+id: {name: Indonesian}
+ig: {name: Igbo}
+ilo: {name: Ilocano}
+ja: {name: Japanese, scripts: [Jpan]}
+jv: {name: Javanese}
+ka: {name: Georgian, scripts: [Geor]}
+kac: {name: Jingpho}
+kea: {name: Kabuverdianu}
+kk: {name: Kazakh, scripts: [Cyrl]}
+km: {name: Khmer, scripts: [Khmr]}
+kn: {name: Kannada, scripts: [Knda]}
+ko: {name: Korean, scripts: [Hang]}
+ky: {name: Kyrgyz, scripts: [Cyrl]}
+lg: {name: Ganda}
+ln: {name: Lingala}
+lo: {name: Lao, scripts: [Laoo]}
+luo: {name: Luo}
+mg: {name: Malagasy}
+mi: {name: Māori}
+ml: {name: Malayalam, scripts: [Mlym]}
+mn: {name: Mongolian, scripts: [Cyrl]}
+mr: {name: Marathi, scripts: [Deva]}
+ms: {name: Malay}
+my: {name: Burmese, scripts: [Mymr]}
+ne: {name: Nepali, scripts: [Deva]}
+ne-Latn: {name: Nepali (romanised)}
+nso: {name: Northern Sotho}
+ny: {name: Nyanja}
+om: {name: Oromo}
+or: {name: Odia, scripts: [Orya]}
+pa: {name: Punjabi, scripts: [Guru]}
+ps: {name: Pashto, scripts: [Arab]}
+rw: {name: Kinyarwanda}
+sd: {name: Sindhi, scripts: [Arab]}
+shn: {name: Shan, scripts: [Mymr]}
+si: {name: Sinhala, scripts: [Sinh]}
+si-Latn: {name: Sinhala (romanised)}
+sn: {name: Shona}
+so: {name: Somali}
+ss: {name: Swati}
+st: {name: Southern Sotho}
+su: {name: Sundanese}
+sw: {name: Swahili}
+ta: {name: Tamil, scripts: [Taml]}
+te: {name: Telugu, scripts: [Telu]}
+tg: {name: Tajik, scripts: [Cyrl]}
+th: {name: Thai, scripts: [Thai]}
+ti: {name: Tigrinya, scripts: [Ethi]}
+tl: {name: Tagalog}
+tn: {name: Tswana}
+ts: {name: Tsonga}
+ur: {name: Urdu, scripts: [Arab]}
+ur-Latn: {name: Urdu (romanised)}
+uz: {name: Uzbek}
+vi: {name: Vietnamese}
+war: {name: Waray}
+wo: {name: Wolof}
+xh: {name: Xhosa}
+yo: {name: Yoruba}
+zh-Hans: {name: Chinese (simplified), scripts: [Hans]}
+zh-Hant: {name: Chinese (traditional), scripts: [Hant]}
+zu: {name: Zulu}

@@ -1,0 +1,123 @@
+# Upstream data sets. Benchmarks name them for each language, best first.
+#
+# files:    a path pattern, or a list of them of which the first that matches is used. {name} is upstream's
+#           name for the language, {split} the split, {part} a subject or level, and * any part of a name.
+# revision: a commit. Without one, the first download fixes it, and the manifest records it.
+# columns:  {expected name: name in the file}, if upstream renames a column.
+# "unconfirmed" marks what `eurobench doctor` should check against the live Hub.
+
+mmlu:
+  repo: cais/mmlu
+  revision: c30699e8356da336a370243923dbaf21066bb9fe
+  layout: mmlu
+  files: "all/{split}-00000-of-00001.parquet"
+  tier: original
+  licence: MIT
+  credit: Hendrycks et al., 2021
+
+mmlu_redux:
+  repo: edinburgh-dawg/mmlu-redux-2.0
+  revision: 372ea425445d51e1ba1188c56e5e893f8138621f
+  layout: redux
+  files: "{part}/data-00000-of-00001.arrow"
+  splits: [test]
+  tier: original
+  licence: CC BY 4.0
+  credit: Gema et al., 2024, and the MMLU-Redux annotators
+
+mmmlu:
+  repo: openai/MMMLU
+  revision: 325a01dc3e173cac1578df94120499aaca2e2504
+  layout: mmmlu
+  files: "test/mmlu_{name}.csv"
+  splits: [test]
+  tier: human
+  licence: MIT
+  credit: OpenAI and its translators
+
+global_mmlu:
+  repo: CohereLabs/Global-MMLU
+  revision: 0e619dbeb34206cd48705a1a0ea7fb21cae09993
+  layout: global_mmlu
+  files: "{name}/{split}-00000-of-00001.parquet"
+  tier: machine  # benchmarks/mmlu.yaml raises it for some languages; all unconfirmed
+  licence: Apache-2.0
+  credit: Singh et al., 2024 (Cohere Labs), and its translators and editors
+
+insait:  # one repository a language: benchmarks/mmlu.yaml names the others
+  repo: INSAIT-Institute/mmlu_ukr
+  layout: insait
+  files: ["data/{split}-*.parquet", "all/{split}-*.parquet"]  # unconfirmed
+  tier: machine
+  licence: Apache-2.0
+  credit: INSAIT
+
+mmlux:  # LumiOpen/opengpt-x_mmlux at d4a99431a363e01cf9cba368b6ed0217cde7425e is a mirror
+  repo: Eurolingua/mmlux
+  revision: 6412d5d5d03a7b31d02f4ba34b787c2e7939a800  # unconfirmed
+  layout: mmlux
+  files: "hendrycks_{part}_{name}_{split}.jsonl"  # unconfirmed
+  tier: machine
+  licence: unknown
+  credit: Thellmann et al., 2024 (OpenGPT-X), translated with DeepL
+
+eu_mmlu:
+  repo: EC-DGT-AI/EU-MMLU
+  revision: 6bf04b0030783b3c9074c8d59416ff761962568a
+  layout: eu_mmlu
+  files: "eu_mmlu_{name}.csv"
+  tier: human
+  licence: CC BY 4.0
+  credit: European Commission, Directorate-General for Translation, and its translators
+
+belebele:
+  repo: facebook/belebele
+  revision: 7899cdfa4e1e0d733fd77c848e2c273cb1d32be2
+  layout: belebele
+  files: "data/{name}.jsonl"
+  tier: human
+  licence: CC BY-SA 4.0
+  credit: Bandarkar et al., 2024 (Meta), and its translators
+
+ai2_arc:  # {name} is Easy or Challenge
+  repo: allenai/ai2_arc
+  revision: 210d026faf9955653af8916fad021475a3f00453
+  layout: ai2_arc
+  files: "ARC-{name}/{split}-00000-of-00001.parquet"
+  tier: original
+  licence: CC BY-SA 4.0
+  credit: Clark et al., 2018 (Allen Institute for AI)
+
+arcx_easy: &arcx
+  repo: Eurolingua/arcx
+  revision: f2e35fbebdb572a9653eda706b00083b0892ed43
+  layout: arcx
+  files: "arc_easy_{name}_{split}.jsonl"
+  splits: [test, validation]  # its train files mix Easy with Challenge
+  tier: machine
+  licence: CC BY-SA 4.0  # unconfirmed
+  credit: Thellmann et al., 2024 (OpenGPT-X), translated with DeepL
+
+arcx_challenge:
+  <<: *arcx
+  files: "arc_challenge_{name}_{split}.jsonl"
+
+m_arc:
+  repo: alexandrainst/m_arc
+  revision: 83330911ecbd2a9e9b5d59afb09b5db1ff77a7fa  # unconfirmed
+  layout: m_arc
+  files: "data/{name}/{split}.jsonl"
+  splits: {test: test, validation: val, train: train}
+  tier: machine
+  licence: CC BY-NC 4.0
+  non_commercial: true
+  credit: Lai et al., 2023 (Okapi), and the Alexandra Institute; translated with GPT-3.5, Greynir (is) and DeepL (nb)
+
+polymath:
+  repo: Qwen/PolyMath
+  revision: 71e0db902e0ece05e208dfd8b1695bd3d95cf130
+  layout: polymath
+  files: "{name}/{part}.parquet"
+  tier: human
+  licence: Apache-2.0  # unconfirmed
+  credit: Wang et al., 2025 (Qwen), and its translators

@@ -1,0 +1,1 @@
+"""Thin commands. Each imports its heavy libraries when it runs, so that `--help` is instant."""

@@ -1,0 +1,138 @@
+"""What the config folder says about sources, languages and benchmarks."""
+
+from pathlib import Path
+from string import Formatter
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from eurobench_dagster.config.yaml_files import Strict
+
+CONFIG_FORMAT = 1
+ENGLISH = "en"
+TEST = "test"
+
+Tier = Literal["original", "human", "post_edited", "machine"]
+Shape = Literal["questions", "subjects", "passages", "maths"]
+Layout = Literal[
+    "mmlu", "redux", "mmmlu", "global_mmlu", "insait", "mmlux", "eu_mmlu",
+    "belebele", "ai2_arc", "arcx", "m_arc", "polymath", "sheet",
+]  # fmt: skip
+RepoId = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*/\w[\w.-]*$")]
+LanguageCode = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")]
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
+
+
+class Upload(Strict):
+    repo: RepoId | None = None
+    public: bool = False
+    allow_sample: bool = False
+    allow_non_commercial: bool = False
+
+
+class Settings(Strict):
+    format_version: int
+    seed: int
+    cron: str = "0 3 * * 1"
+    timezone: str = "UTC"
+    upload: Upload = Upload()
+    training_set: Path | None = None
+
+    @field_validator("format_version")
+    @classmethod
+    def _known(cls, version: int) -> int:
+        if version != CONFIG_FORMAT:
+            raise ValueError(f"this EuroBench reads config format {CONFIG_FORMAT}. Upgrade EuroBench")
+        return version
+
+
+class Language(Strict):
+    name: str
+    scripts: list[Annotated[str, StringConstraints(pattern=r"^[A-Z][a-z]{3}$")]] = ["Latn"]  # ISO 15924
+    europe: bool = False
+
+
+class Source(Strict):
+    """Where one language's rows are: files in a Hub repository, or one local `file`."""
+
+    layout: Layout
+    tier: Tier
+    repo: RepoId | None = None
+    revision: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")] | None = None
+    files: list[str] = []  # path patterns; the first that matches is used
+    file: Path | None = None
+    splits: dict[str, str] = {}  # our name -> upstream's; empty means all of the benchmark's
+    columns: dict[str, str] = {}  # the layout's name -> the file's, where they differ
+    encoding: str | None = None
+    licence: str = "unknown"
+    non_commercial: bool = False
+    credit: str = ""
+    # Filled in on loading:
+    use: str = ""  # its key in sources.yaml
+    name: str = ""  # upstream's name for the language
+    dataset: str = ""  # what rows give as `source_dataset`
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _one_or_more(cls, files: Any) -> Any:
+        return [files] if isinstance(files, str) else files
+
+    @field_validator("files")
+    @classmethod
+    def _known_fields(cls, files: list[str]) -> list[str]:
+        used = {field for pattern in files for _, field, _, _ in Formatter().parse(pattern) if field is not None}
+        if used - {"name", "split", "part"}:
+            raise ValueError("a pattern can use only {name}, {split} and {part}")
+        return files
+
+    @field_validator("splits", mode="before")
+    @classmethod
+    def _same_names(cls, splits: Any) -> Any:
+        return {str(split): split for split in splits} if isinstance(splits, list) else splits
+
+    @model_validator(mode="after")
+    def _has_a_place(self) -> "Source":
+        if (self.file is None) == (self.repo is None) or (self.repo and not self.files):
+            raise ValueError("give either `repo` and `files`, or a local `file`")
+        return self
+
+
+class Translation(Strict):
+    """A language of a benchmark."""
+
+    sources: list[Source]  # best first
+    partial: bool = False
+    size: int | None = None  # test items expected of a partial language
+
+
+class Split(Strict):
+    size: int | None = None  # rows expected in English
+
+
+class BenchmarkFacts(Strict):
+    title: str
+    description: str
+    shape: Shape
+    splits: dict[Name, Split]
+    missing: Literal["error", "drop"] = "error"  # when a language lacks a test item
+    max_missing: float = Field(0.1, ge=0, le=1)  # under `drop`, a language that lacks a larger share is incomplete
+    categories: dict[str, list[str]] = {}  # category -> subjects
+    levels: list[str] = []
+
+    @field_validator("splits")
+    @classmethod
+    def _has_test(cls, splits: dict[str, Split]) -> dict[str, Split]:
+        if TEST not in splits:
+            raise ValueError("a benchmark needs a `test` split")
+        return splits
+
+
+class Benchmark(BenchmarkFacts):
+    name: str
+    labels: Source | None = None  # verdicts that choose the English test items
+    languages: dict[str, Translation]  # English first
+
+    @property
+    def sources(self) -> list[Source]:
+        used = [source for translation in self.languages.values() for source in translation.sources]
+        return used + ([self.labels] if self.labels else [])

@@ -1,0 +1,88 @@
+"""Reads one YAML file into a pydantic model. A mistake is reported with file, line and key."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from eurobench_dagster.errors import EuroBenchError
+
+T = TypeVar("T")
+Key = Sequence[str | int]
+
+
+class Strict(BaseModel):
+    """A config model: frozen, and a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Every scalar but null is text until a model types it, so `no` is Norwegian and `5.0` keeps its zero."""
+
+    yaml_implicit_resolvers: dict[str, list[Any]] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile(r"^(?:~|null|)$"), ["~", "n", ""])
+_Loader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["<"])
+
+
+def read_yaml(path: Path, model: type[T], empty: object = None) -> T:
+    """The file as `model`. A file with only comments counts as `empty`."""
+    try:
+        data = yaml.load(path.read_bytes(), _Loader)
+    except FileNotFoundError:
+        raise EuroBenchError(f"{path} is missing. `eurobench init DIR` writes a whole config to copy from.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise EuroBenchError(f"{path}{line}: {error.problem}. Correct the YAML there.") from None
+    except yaml.YAMLError as error:
+        raise EuroBenchError(f"{path} is not readable text ({error}). Save it as UTF-8.") from None
+    try:
+        return TypeAdapter(model).validate_python(empty if data is None else data)
+    except ValidationError as error:
+        raise EuroBenchError(describe(path, error)) from None
+
+
+def describe(path: Path, error: ValidationError, under: Key = ()) -> str:
+    lines = []
+    for fault in error.errors()[:10]:
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            message = "unknown key. Check its spelling, or remove it"
+        elif isinstance(fault["input"], str):
+            message += f" (found {fault['input']!r})"
+        lines.append(f"{place(path, [*under, *fault['loc']])}: {message}")
+    return "\n".join(lines)
+
+
+def mistake(path: Path, key: Key, message: str) -> EuroBenchError:
+    return EuroBenchError(f"{place(path, key)}: {message}")
+
+
+def place(path: Path, key: Key) -> str:
+    """`file:line: a.b.c`, with the line of the deepest part of the key that is in the file."""
+    node, line = yaml.compose(path.read_bytes(), _Loader), 0
+    for part in key:
+        children: dict[object, tuple[yaml.Node, yaml.Node]] = {}
+        if isinstance(node, yaml.MappingNode):
+            children = {name.value: (name, value) for name, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            children = {index: (value, value) for index, value in enumerate(node.value)}
+        if part not in children:
+            break
+        start, node = children[part]
+        line = start.start_mark.line
+    return f"{path}:{line + 1}" + (f": {'.'.join(map(str, key))}" if key else "")

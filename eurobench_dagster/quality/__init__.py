@@ -1,0 +1,1 @@
+"""What must hold for published rows, and the audit of translations."""

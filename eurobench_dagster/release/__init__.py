@@ -1,0 +1,1 @@
+"""The release folder: writing, reading, checking, comparing and uploading it."""

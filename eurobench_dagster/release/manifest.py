@@ -1,0 +1,72 @@
+"""`manifest.json`: what a release holds, and where it came from."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from eurobench_dagster.config.models import Shape
+from eurobench_dagster.quality.accounting import Account
+
+RELEASE_FORMAT = 1
+MANIFEST = "manifest.json"
+LEDGER = "ledger.jsonl"
+BLANK_ID = "eb-0000000000000000"  # stands for the release id in files until their content gives it
+
+
+class SourceEntry(BaseModel):
+    revision: str | None
+    licence: str
+    non_commercial: bool
+    credit: str
+
+
+class LanguageEntry(BaseModel):
+    name: str
+    partial: bool
+    rows: dict[str, int]  # by split; a split that the language lacks is absent
+    tiers: dict[str, int]  # test rows by translation tier
+    variants: dict[str, str]  # each source's own name for the language, such as PT-BR
+    accounts: list[Account]
+
+
+class Letters(BaseModel):
+    """How often each letter is right in an English split, before and after the shuffle."""
+
+    before: list[int]
+    after: list[int]
+
+
+class BenchmarkEntry(BaseModel):
+    title: str
+    description: str
+    shape: Shape
+    languages: dict[str, LanguageEntry]  # English first
+    letters: dict[str, Letters]  # by split; empty for maths
+    locked: dict[str, int]  # by split: items whose permutation came from a lock
+
+
+class Notice(BaseModel):
+    benchmark: str
+    lang: str | None = None
+    kind: Literal["skipped_source", "skipped_language", "skipped_benchmark", "partial", "size", "balance"]
+    message: str
+
+
+class Manifest(BaseModel):
+    format_version: int = RELEASE_FORMAT
+    release_id: str = BLANK_ID
+    origin: Literal["hub", "mirror", "sample"]  # a mirror's files are not proven to be the pinned revision
+    sample: bool
+    seed: int
+    sources: dict[str, SourceEntry]  # by `source_dataset`
+    benchmarks: dict[str, BenchmarkEntry]
+    warnings: list[Notice]
+    files: dict[str, str] = {}  # path -> SHA-256
+
+    @property
+    def non_commercial(self) -> list[str]:
+        return [dataset for dataset, source in self.sources.items() if source.non_commercial]
+
+
+def rows_path(benchmark: str, lang: str, split: str) -> str:
+    return f"{benchmark}/{lang}/{split}.jsonl"

@@ -1,0 +1,62 @@
+"""Opens a release folder."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+from pydantic import ValidationError
+
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.release.manifest import LEDGER, MANIFEST, RELEASE_FORMAT, Manifest, rows_path
+from eurobench_dagster.transform import ledger
+from eurobench_dagster.transform.columns import COLUMNS
+from eurobench_dagster.transform.pins import pins_in_ledger
+
+
+@dataclass(frozen=True)
+class Release:
+    root: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, root: Path) -> "Release":
+        path = root / MANIFEST
+        if not path.is_file():
+            inner = root / "release"
+            hint = f"Did you mean {inner}?" if inner.is_dir() else "Name the `release` folder that a build wrote."
+            raise EuroBenchError(f"{root} is not a release: it has no {MANIFEST}. {hint}")
+        try:
+            data = json.loads(path.read_bytes())
+            if isinstance(data, dict) and data.get("format_version", RELEASE_FORMAT) != RELEASE_FORMAT:
+                raise EuroBenchError(
+                    f"{path} has format {data['format_version']}, and this EuroBench reads {RELEASE_FORMAT}. "
+                    "Upgrade EuroBench."
+                )
+            return cls(root, Manifest.model_validate(data))
+        except ValueError as error:
+            first = error.errors()[0] if isinstance(error, ValidationError) else None
+            cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first else error
+            raise EuroBenchError(f"{path} is damaged ({cause}). Copy or build the release again.") from None
+
+    def rows(self, benchmark: str, lang: str, split: str) -> pl.DataFrame:
+        return self._read(rows_path(benchmark, lang, split), COLUMNS[self.manifest.benchmarks[benchmark].shape])
+
+    @cached_property
+    def ledger(self) -> pl.DataFrame:
+        return self._read(LEDGER, dict.fromkeys(ledger.FIELDS, pl.String()))
+
+    def pins(self, benchmark: str, split: str) -> dict[str, str]:
+        """The groups (`AB|C|D`, in the source's order) of each item that has a pinned option."""
+        pins = pins_in_ledger(self.ledger.filter(benchmark=benchmark, split=split))
+        return dict(pins.select("id", "groups").iter_rows())
+
+    def _read(self, path: str, schema: dict[str, pl.DataType]) -> pl.DataFrame:
+        try:
+            data = (self.root / path).read_bytes()
+            return pl.read_ndjson(data, schema=schema) if data else pl.DataFrame(schema=schema)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise EuroBenchError(
+                f"Cannot read {self.root / path} ({error}). `eurobench verify {self.root}` lists what is damaged."
+            ) from None

@@ -1,0 +1,1 @@
+"""Fetching upstream files, and reading each layout into one common frame."""

@@ -1,0 +1,33 @@
+"""The columns of published rows, in their order."""
+
+import polars as pl
+
+from eurobench_dagster.config.models import Shape
+
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+ITEM = ["split", "id"]  # identifies an item within a benchmark
+
+_PROVENANCE = {"lang": pl.String(), "translation_tier": pl.String(), "source_dataset": pl.String()}
+_MULTIPLE_CHOICE = {
+    "id": pl.String(),
+    "question": pl.String(),
+    "choices": pl.List(pl.String),
+    "answer": pl.Int64(),
+    "answer_original": pl.Int64(),
+    "perm": pl.List(pl.Int64),
+    "shuffled": pl.Boolean(),
+    **_PROVENANCE,
+}
+COLUMNS: dict[Shape, dict[str, pl.DataType]] = {
+    "questions": _MULTIPLE_CHOICE,
+    "subjects": {**_MULTIPLE_CHOICE, "subject": pl.String(), "subject_category": pl.String(), "idx": pl.Int64()},
+    "passages": {**_MULTIPLE_CHOICE, "passage": pl.String()},
+    "maths": {"id": pl.String(), "question": pl.String(), "answer": pl.String(), "level": pl.String(), **_PROVENANCE},
+}
+
+# These differ between the languages of an item. Every other column must not.
+TRANSLATED = {"question", "choices", "passage", *_PROVENANCE}
+
+
+def has_empty_option() -> pl.Expr:
+    return pl.col("choices").list.contains("")

@@ -1,0 +1,27 @@
+"""Ledger lines: one for each row that is dropped, repaired, replaced, pinned or flagged."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+FIELDS = ["benchmark", "lang", "split", "id", "action", "reason", "detail", "source", "severity"]
+SCHEMA = dict.fromkeys(FIELDS, pl.String)
+ACTIONS = ["dropped", "repaired", "replaced", "pinned", "flagged"]
+SEVERITIES = ["high", "medium", "low"]
+
+Value = pl.Expr | str | None
+
+
+def lines(rows: pl.DataFrame, action: str, reason: Value, detail: Value, **others: Value) -> pl.DataFrame:
+    """A line for each of `rows`, which have `split` and `id`. A field that isn't given is null."""
+    given = {"split": pl.col("split"), "id": pl.col("id"), "action": action, "reason": reason, "detail": detail}
+    values = {field: (given | others).get(field) for field in FIELDS}
+    return rows.select(
+        (value if isinstance(value, pl.Expr) else pl.lit(value)).cast(pl.String).alias(field)
+        for field, value in values.items()
+    )
+
+
+def join(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """One ledger, in an order that doesn't depend on the order of any source's rows."""
+    return pl.concat([pl.DataFrame(schema=SCHEMA), *parts]).sort(FIELDS)
