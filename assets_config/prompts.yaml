@@ -1,0 +1,635 @@
+# The wording of the lm-eval tasks. A model wrote all of it, and no native speaker has checked it.
+#
+# written_by:      who wrote the entry; it ships in the release.
+# passage, question, answer:  the labels of a prompt's lines.
+# choose, read:    the instruction without and with a passage. With the labels, they give `_native` tasks.
+# solve:           the instruction for maths.
+# decimal_comma:   maths replies may also write 1.000,5.
+# replies:         words that the extractor knows, in every task. A final * stands for any ending.
+#   leads announce an answer; verbs and fillers may stand between a lead and the letter;
+#   denials rule a letter out; joins make "A or B"; reasons follow an answer ("A because").
+
+en:
+  written_by: model
+  passage: "Passage:"
+  question: "Question:"
+  answer: "Answer:"
+  choose: Answer the multiple-choice question with the letter of the correct option.
+  read: Read the passage, then answer the question with the letter of the correct option.
+  solve: Solve the problem step by step, and put the final answer in \boxed{}.
+  replies:
+    leads: answer correct right best choose pick select solution
+    verbs: is be
+    fillers: the option choice letter one final definitely clearly therefore thus probably likely most
+    denials: not incorrect wrong neither nor cannot
+    joins: or and
+    reasons: because since as
+
+bg:
+  written_by: model
+  passage: "Текст:"
+  question: "Въпрос:"
+  answer: "Отговор:"
+  choose: Отговорете на въпроса с буквата на верния вариант.
+  read: Прочетете текста и отговорете на въпроса с буквата на верния вариант.
+  solve: Решете задачата стъпка по стъпка и поставете крайния отговор в \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: отговор* верен верни* вярн* правил*
+    fillers: вариант* буква* опция*
+    denials: не грешен грешн* неверен
+    joins: или и
+    reasons: защото
+
+ca:
+  written_by: model
+  passage: "Text:"
+  question: "Pregunta:"
+  answer: "Resposta:"
+  choose: Respon la pregunta amb la lletra de l'opció correcta.
+  read: Llegeix el text i respon la pregunta amb la lletra de l'opció correcta.
+  solve: Resol el problema pas a pas i posa la resposta final dins de \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: resposta correcta correcte
+    verbs: és
+    fillers: la opció lletra
+    denials: no incorrecta
+    joins: o i
+    reasons: perquè
+
+cs:
+  written_by: model
+  passage: "Text:"
+  question: "Otázka:"
+  answer: "Odpověď:"
+  choose: Odpovězte na otázku písmenem správné možnosti.
+  read: Přečtěte si text a odpovězte na otázku písmenem správné možnosti.
+  solve: Vyřešte úlohu krok za krokem a konečnou odpověď uveďte v \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: odpověď odpovědí správn*
+    verbs: je zní
+    fillers: možnost* písmeno varianta tedy
+    denials: ne není nesprávn* špatn*
+    joins: nebo
+    reasons: protože
+
+da:
+  written_by: model
+  passage: "Tekst:"
+  question: "Spørgsmål:"
+  answer: "Svar:"
+  choose: Besvar spørgsmålet med bogstavet for den rigtige svarmulighed.
+  read: Læs teksten, og besvar spørgsmålet med bogstavet for den rigtige svarmulighed.
+  solve: Løs opgaven trin for trin, og skriv det endelige svar i \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: svar svaret rigtig* korrekt*
+    verbs: er
+    fillers: det den mulighed svarmulighed bogstav*
+    denials: ikke forkert*
+    joins: eller og
+    reasons: fordi
+
+de:
+  written_by: model
+  passage: "Text:"
+  question: "Frage:"
+  answer: "Antwort:"
+  choose: Beantworte die Frage mit dem Buchstaben der richtigen Antwortmöglichkeit.
+  read: Lies den Text und beantworte die Frage mit dem Buchstaben der richtigen Antwortmöglichkeit.
+  solve: Löse die Aufgabe Schritt für Schritt und schreibe das Endergebnis in \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: antwort lösung richtig* korrekt* wähle
+    verbs: ist lautet
+    fillers: die der option buchstabe antwortmöglichkeit also daher somit
+    denials: nicht falsch* weder
+    joins: oder und
+    reasons: weil denn
+
+el:
+  written_by: model
+  passage: "Κείμενο:"
+  question: "Ερώτηση:"
+  answer: "Απάντηση:"
+  choose: Απαντήστε στην ερώτηση με το γράμμα της σωστής επιλογής.
+  read: Διαβάστε το κείμενο και απαντήστε στην ερώτηση με το γράμμα της σωστής επιλογής.
+  solve: Λύστε το πρόβλημα βήμα προς βήμα και γράψτε την τελική απάντηση μέσα σε \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: απάντηση απαντηση σωστ*
+    verbs: είναι
+    fillers: η το επιλογή γράμμα
+    denials: δεν όχι λάθος λανθασμέν*
+    joins: ή και
+    reasons: επειδή γιατί διότι
+
+es:
+  written_by: model
+  passage: "Texto:"
+  question: "Pregunta:"
+  answer: "Respuesta:"
+  choose: Responde a la pregunta con la letra de la opción correcta.
+  read: Lee el texto y responde a la pregunta con la letra de la opción correcta.
+  solve: Resuelve el problema paso a paso y escribe la respuesta final dentro de \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: respuesta correcta correcto solución
+    verbs: es
+    fillers: la el opción letra
+    denials: no incorrect*
+    joins: o y
+    reasons: porque
+
+et:
+  written_by: model
+  passage: "Tekst:"
+  question: "Küsimus:"
+  answer: "Vastus:"
+  choose: Vasta küsimusele õige vastusevariandi tähega.
+  read: Loe tekst läbi ja vasta küsimusele õige vastusevariandi tähega.
+  solve: Lahenda ülesanne samm-sammult ja kirjuta lõppvastus kujul \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: vastus õige
+    verbs: on
+    fillers: variant vastusevariant valik täht ole
+    denials: ei mitte pole vale
+    joins: või ja
+    reasons: sest
+
+eu:
+  written_by: model
+  passage: "Testua:"
+  question: "Galdera:"
+  answer: "Erantzuna:"
+  choose: Erantzun galderari aukera zuzenaren letrarekin.
+  read: Irakurri testua eta erantzun galderari aukera zuzenaren letrarekin.
+  solve: Ebatzi problema urratsez urrats, eta idatzi azken erantzuna \boxed{} barruan.
+  decimal_comma: true
+  replies:
+    leads: erantzun* zuzena
+    verbs: da
+    fillers: aukera letra
+    denials: ez okerra
+    joins: edo eta
+    reasons: zeren
+
+fi:
+  written_by: model
+  passage: "Teksti:"
+  question: "Kysymys:"
+  answer: "Vastaus:"
+  choose: Vastaa kysymykseen oikean vaihtoehdon kirjaimella.
+  read: Lue teksti ja vastaa kysymykseen oikean vaihtoehdon kirjaimella.
+  solve: Ratkaise tehtävä vaihe vaiheelta ja kirjoita lopullinen vastaus muodossa \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: vastaus vastaukseni oikea oikein
+    verbs: on
+    fillers: vaihtoehto kirjain ole siis
+    denials: ei väärä väärin
+    joins: tai ja
+    reasons: koska sillä
+
+fr:
+  written_by: model
+  passage: "Texte :"
+  question: "Question :"
+  answer: "Réponse :"
+  choose: Répondez à la question par la lettre de la bonne option.
+  read: Lisez le texte, puis répondez à la question par la lettre de la bonne option.
+  solve: Résolvez le problème étape par étape et placez la réponse finale dans \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: réponse bonne correcte solution
+    verbs: est
+    fillers: la le option choix lettre donc finale
+    denials: pas non faux fausse mauvaise
+    joins: ou et
+    reasons: car parce
+
+ga:
+  written_by: model
+  passage: "Sliocht:"
+  question: "Ceist:"
+  answer: "Freagra:"
+  choose: Freagair an cheist le litir na rogha cirte.
+  read: Léigh an sliocht agus freagair an cheist le litir na rogha cirte.
+  solve: Réitigh an fhadhb céim ar chéim, agus cuir an freagra deiridh in \boxed{}.
+  replies:
+    leads: freagra fhreagra ceart cheart
+    verbs: is ná
+    fillers: an rogha litir
+    denials: ní níl mícheart
+    joins: nó agus
+    reasons: mar toisc
+
+hr:
+  written_by: model
+  passage: "Tekst:"
+  question: "Pitanje:"
+  answer: "Odgovor:"
+  choose: Odgovorite na pitanje slovom točne opcije.
+  read: Pročitajte tekst i odgovorite na pitanje slovom točne opcije.
+  solve: Riješite zadatak korak po korak i konačan odgovor upišite u \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: odgovor točan točn* ispravan ispravn*
+    verbs: je glasi
+    fillers: opcija slovo pod
+    denials: ne nije netoč* pogreš*
+    joins: ili i
+    reasons: jer
+
+hu:
+  written_by: model
+  passage: "Szöveg:"
+  question: "Kérdés:"
+  answer: "Válasz:"
+  choose: Válaszolj a kérdésre a helyes lehetőség betűjelével.
+  read: Olvasd el a szöveget, majd válaszolj a kérdésre a helyes lehetőség betűjelével.
+  solve: 'Oldd meg a feladatot lépésről lépésre, és a végső választ írd ebbe: \boxed{}.'
+  decimal_comma: true
+  replies:
+    leads: válasz válaszom helyes megoldás
+    fillers: az lehetőség opció betű tehát
+    denials: nem helytelen hibás rossz
+    joins: vagy
+    reasons: mert mivel
+
+is:
+  written_by: model
+  passage: "Texti:"
+  question: "Spurning:"
+  answer: "Svar:"
+  choose: Svaraðu spurningunni með bókstaf rétta svarmöguleikans.
+  read: Lestu textann og svaraðu spurningunni með bókstaf rétta svarmöguleikans.
+  solve: Leystu dæmið skref fyrir skref og settu lokasvarið í \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: svar svarið rétt*
+    verbs: er
+    fillers: valkostur* möguleiki svarmöguleiki
+    denials: ekki rangt rangur
+    joins: eða og
+    reasons: því vegna
+
+it:
+  written_by: model
+  passage: "Testo:"
+  question: "Domanda:"
+  answer: "Risposta:"
+  choose: Rispondi alla domanda con la lettera dell'opzione corretta.
+  read: Leggi il testo e rispondi alla domanda con la lettera dell'opzione corretta.
+  solve: Risolvi il problema passo dopo passo e scrivi la risposta finale in \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: risposta corrett* giusta esatta soluzione
+    verbs: è
+    fillers: la opzione lettera quindi
+    denials: non sbagliat* errata
+    joins: o oppure ed
+    reasons: perché poiché
+
+lt:
+  written_by: model
+  passage: "Tekstas:"
+  question: "Klausimas:"
+  answer: "Atsakymas:"
+  choose: Atsakykite į klausimą nurodydami teisingo varianto raidę.
+  read: Perskaitykite tekstą ir atsakykite į klausimą nurodydami teisingo varianto raidę.
+  solve: Išspręskite uždavinį žingsnis po žingsnio ir galutinį atsakymą įrašykite į \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: atsakymas teising*
+    verbs: yra
+    fillers: variantas raidė
+    denials: ne nėra neteising*
+    joins: arba ar
+    reasons: nes
+
+lv:
+  written_by: model
+  passage: "Teksts:"
+  question: "Jautājums:"
+  answer: "Atbilde:"
+  choose: Atbildiet uz jautājumu ar pareizā varianta burtu.
+  read: Izlasiet tekstu un atbildiet uz jautājumu ar pareizā varianta burtu.
+  solve: Atrisiniet uzdevumu soli pa solim un galīgo atbildi ierakstiet \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: atbilde pareiz*
+    verbs: ir
+    fillers: variants burts
+    denials: ne nav nepareiz*
+    joins: vai un
+    reasons: jo
+
+mk:
+  written_by: model
+  passage: "Текст:"
+  question: "Прашање:"
+  answer: "Одговор:"
+  choose: Одговорете на прашањето со буквата на точната опција.
+  read: Прочитајте го текстот и одговорете на прашањето со буквата на точната опција.
+  solve: Решете ја задачата чекор по чекор и ставете го конечниот одговор во \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: одговор* точен точн*
+    fillers: опција* буква*
+    denials: не неточ* погреш*
+    joins: или и
+    reasons: бидејќи затоа
+
+mt:
+  written_by: model
+  passage: "Silta:"
+  question: "Mistoqsija:"
+  answer: "Tweġiba:"
+  choose: Wieġeb il-mistoqsija bl-ittra tal-għażla t-tajba.
+  read: Aqra s-silta u wieġeb il-mistoqsija bl-ittra tal-għażla t-tajba.
+  solve: Solvi l-problema pass pass, u poġġi t-tweġiba finali f'\boxed{}.
+  replies:
+    leads: tweġiba risposta korretta tajba
+    verbs: hija hi huwa
+    fillers: għażla ittra
+    denials: mhux mhix mhijiex ħażina
+    joins: jew u
+    reasons: għax għaliex
+
+nb:
+  written_by: model
+  passage: "Tekst:"
+  question: "Spørsmål:"
+  answer: "Svar:"
+  choose: Svar på spørsmålet med bokstaven til det riktige alternativet.
+  read: Les teksten, og svar på spørsmålet med bokstaven til det riktige alternativet.
+  solve: Løs oppgaven trinn for trinn, og skriv det endelige svaret i \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: svar svaret riktig* korrekt*
+    verbs: er
+    fillers: det alternativ* bokstav*
+    denials: ikke feil galt
+    joins: eller og
+    reasons: fordi
+
+nl:
+  written_by: model
+  passage: "Tekst:"
+  question: "Vraag:"
+  answer: "Antwoord:"
+  choose: Beantwoord de vraag met de letter van de juiste optie.
+  read: Lees de tekst en beantwoord de vraag met de letter van de juiste optie.
+  solve: Los de opgave stap voor stap op en zet het eindantwoord in \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: antwoord juist juiste correcte goede
+    verbs: is luidt
+    fillers: het de optie letter dus
+    denials: niet onjuist* fout
+    joins: of en
+    reasons: omdat want
+
+pl:
+  written_by: model
+  passage: "Tekst:"
+  question: "Pytanie:"
+  answer: "Odpowiedź:"
+  choose: Odpowiedz na pytanie, podając literę poprawnej odpowiedzi.
+  read: Przeczytaj tekst i odpowiedz na pytanie, podając literę poprawnej odpowiedzi.
+  solve: Rozwiąż zadanie krok po kroku i umieść ostateczną odpowiedź w \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: odpowiedź odpowiedzią poprawn* prawidłow*
+    verbs: jest to brzmi
+    fillers: opcja litera wariant
+    denials: nie niepoprawn* nieprawidłow* błędn*
+    joins: lub albo i
+    reasons: ponieważ bo
+
+pt:
+  written_by: model
+  passage: "Texto:"
+  question: "Pergunta:"
+  answer: "Resposta:"
+  choose: Responda à pergunta com a letra da opção correta.
+  read: Leia o texto e responda à pergunta com a letra da opção correta.
+  solve: Resolva o problema passo a passo e coloque a resposta final em \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: resposta corret* certa solução
+    verbs: é está
+    fillers: opção alternativa letra
+    denials: não incorret* errad*
+    joins: ou
+    reasons: porque pois
+
+ro:
+  written_by: model
+  passage: "Text:"
+  question: "Întrebare:"
+  answer: "Răspuns:"
+  choose: Răspundeți la întrebare cu litera variantei corecte.
+  read: Citiți textul și răspundeți la întrebare cu litera variantei corecte.
+  solve: Rezolvați problema pas cu pas și scrieți răspunsul final în \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: răspuns răspunsul corect*
+    verbs: este
+    fillers: varianta opțiunea litera
+    denials: nu incorect* greșit*
+    joins: sau și
+    reasons: deoarece pentru
+
+ru:
+  written_by: model
+  passage: "Текст:"
+  question: "Вопрос:"
+  answer: "Ответ:"
+  choose: Ответьте на вопрос, указав букву правильного варианта.
+  read: Прочитайте текст и ответьте на вопрос, указав букву правильного варианта.
+  solve: Решите задачу шаг за шагом и запишите окончательный ответ в \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: ответ ответом правильн* верн* верен
+    verbs: это является
+    fillers: вариант* буква
+    denials: не неверн* неверен неправильн*
+    joins: или и
+    reasons: потому поскольку
+
+sk:
+  written_by: model
+  passage: "Text:"
+  question: "Otázka:"
+  answer: "Odpoveď:"
+  choose: Odpovedzte na otázku písmenom správnej možnosti.
+  read: Prečítajte si text a odpovedzte na otázku písmenom správnej možnosti.
+  solve: Vyriešte úlohu krok za krokom a konečnú odpoveď uveďte v \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: odpoveď odpoveďou správn*
+    verbs: je znie
+    fillers: možnosť písmeno teda
+    denials: nie nesprávn*
+    joins: alebo
+    reasons: pretože lebo
+
+sl:
+  written_by: model
+  passage: "Besedilo:"
+  question: "Vprašanje:"
+  answer: "Odgovor:"
+  choose: Na vprašanje odgovorite s črko pravilne možnosti.
+  read: Preberite besedilo in na vprašanje odgovorite s črko pravilne možnosti.
+  solve: Nalogo rešite korak za korakom in končni odgovor zapišite v \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: odgovor pravilen praviln*
+    verbs: je
+    fillers: možnost črka
+    denials: ne ni napač* nepravil*
+    joins: ali
+    reasons: ker saj
+
+sq:
+  written_by: model
+  passage: "Teksti:"
+  question: "Pyetja:"
+  answer: "Përgjigjja:"
+  choose: Përgjigjuni pyetjes me shkronjën e alternativës së saktë.
+  read: Lexoni tekstin dhe përgjigjuni pyetjes me shkronjën e alternativës së saktë.
+  solve: Zgjidheni problemin hap pas hapi dhe vendoseni përgjigjen përfundimtare në \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: përgjigj* saktë
+    verbs: është
+    fillers: alternativa opsioni shkronja
+    denials: nuk jo gabuar pasaktë
+    joins: ose dhe
+    reasons: sepse
+
+sr:
+  written_by: model
+  passage: "Текст:"
+  question: "Питање:"
+  answer: "Одговор:"
+  choose: Одговорите на питање словом тачне опције.
+  read: Прочитајте текст и одговорите на питање словом тачне опције.
+  solve: Решите задатак корак по корак и коначан одговор упишите у \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: одговор тачан тачн* исправан
+    verbs: је гласи
+    fillers: опција слово под
+    denials: не није нетач* погреш*
+    joins: или и
+    reasons: јер
+
+sr-Latn:
+  written_by: model
+  passage: "Tekst:"
+  question: "Pitanje:"
+  answer: "Odgovor:"
+  choose: Odgovorite na pitanje slovom tačne opcije.
+  read: Pročitajte tekst i odgovorite na pitanje slovom tačne opcije.
+  solve: Rešite zadatak korak po korak i konačan odgovor upišite u \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: odgovor tačan tačn*
+    verbs: je glasi
+    fillers: opcija slovo pod
+    denials: ne nije netač* pogreš*
+    joins: ili i
+    reasons: jer
+
+sv:
+  written_by: model
+  passage: "Text:"
+  question: "Fråga:"
+  answer: "Svar:"
+  choose: Besvara frågan med bokstaven för det rätta alternativet.
+  read: Läs texten och besvara frågan med bokstaven för det rätta alternativet.
+  solve: Lös uppgiften steg för steg och skriv det slutliga svaret i \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: svar svaret rätt rätta korrekt*
+    verbs: är
+    fillers: det alternativ* bokstav*
+    denials: inte fel felaktig*
+    joins: eller och
+    reasons: eftersom
+
+tr:
+  written_by: model
+  passage: "Metin:"
+  question: "Soru:"
+  answer: "Cevap:"
+  choose: Soruyu doğru seçeneğin harfiyle yanıtlayın.
+  read: Metni okuyun ve soruyu doğru seçeneğin harfiyle yanıtlayın.
+  solve: Problemi adım adım çözün ve son cevabı \boxed{} içine yazın.
+  decimal_comma: true
+  replies:
+    leads: cevap cevab* yanıt* doğru*
+    fillers: seçenek seçeneği* şık şıkkı*
+    denials: değil* yanlış*
+    joins: veya ve
+    reasons: çünkü
+
+uk:
+  written_by: model
+  passage: "Текст:"
+  question: "Запитання:"
+  answer: "Відповідь:"
+  choose: Дайте відповідь на запитання, вказавши літеру правильного варіанта.
+  read: Прочитайте текст і дайте відповідь на запитання, вказавши літеру правильного варіанта.
+  solve: Розв'яжіть задачу крок за кроком і запишіть остаточну відповідь у \boxed{}.
+  decimal_comma: true
+  replies:
+    leads: відповідь відповіддю правильн* вірн*
+    verbs: це є
+    fillers: варіант* літера буква
+    denials: не неправильн* невірн*
+    joins: або чи і та
+    reasons: тому оскільки бо
+
+# Maths only.
+ar:
+  written_by: model
+  solve: حل المسألة خطوة بخطوة، وضع الإجابة النهائية داخل \boxed{}.
+bn:
+  written_by: model
+  solve: সমস্যাটি ধাপে ধাপে সমাধান করুন এবং চূড়ান্ত উত্তরটি \boxed{}-এর মধ্যে লিখুন।
+id:
+  written_by: model
+  solve: Selesaikan soal ini langkah demi langkah, lalu tuliskan jawaban akhirnya di dalam \boxed{}.
+  decimal_comma: true
+ja:
+  written_by: model
+  solve: 問題を順を追って解き、最終的な答えを \boxed{} の中に書いてください。
+ko:
+  written_by: model
+  solve: 문제를 단계별로 풀고 최종 답을 \boxed{} 안에 적으세요.
+ms:
+  written_by: model
+  solve: Selesaikan masalah ini langkah demi langkah, dan tulis jawapan akhir di dalam \boxed{}.
+sw:
+  written_by: model
+  solve: Tatua swali hili hatua kwa hatua, kisha uandike jibu la mwisho ndani ya \boxed{}.
+te:
+  written_by: model
+  solve: సమస్యను దశలవారీగా పరిష్కరించి, తుది సమాధానాన్ని \boxed{} లో రాయండి.
+th:
+  written_by: model
+  solve: จงแก้โจทย์ทีละขั้นตอน แล้วเขียนคำตอบสุดท้ายไว้ใน \boxed{}
+vi:
+  written_by: model
+  solve: Hãy giải bài toán từng bước và viết đáp án cuối cùng vào \boxed{}.
+  decimal_comma: true
+zh-Hans:
+  written_by: model
+  solve: 请逐步解答这道题，并把最终答案写在 \boxed{} 中。

@@ -1,0 +1,66 @@
+"""What all forms share: rows from the release, metrics, and what the logs keep."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lm_eval.api.task import ConfigurableTask
+
+from .release import own_release
+from .spec import TEST, Row, TaskSpec
+
+# Keys of a task file that this code takes the place of.
+_FIXED = {"doc_to_text", "doc_to_target", "doc_to_choice", "process_docs", "process_results", "fewshot_split"}
+
+
+class Rows(list[Row]):
+    """As much of a `datasets.Dataset` as lm-eval uses, with no cache on disk to go stale."""
+
+    @property
+    def features(self) -> dict[str, None]:
+        return dict.fromkeys(self[0])
+
+
+class ReleaseTask(ConfigurableTask):
+    def __init__(self, config: dict[str, Any]) -> None:
+        if fixed := sorted(_FIXED & set(config)):
+            raise ValueError(f"{config['task']} cannot take {fixed}. Change prompts.yaml and build the release again.")
+        self.spec = TaskSpec(**config["metadata"]["eurobench"])
+        self.release = own_release(self.spec.release_id)
+        self.benchmark = self.release.benchmark(self.spec.benchmark)
+        self.words = self.release.settings["prompts"][self.spec.prompt_lang]
+        self.seed: int | None = None
+        metrics = [
+            {"metric": name, "aggregation": self.aggregation_of(name), "higher_is_better": name != "unparsed"}
+            for name in self.benchmark.metrics(self.spec.form)
+        ]
+        own = {"test_split": TEST, "metric_list": metrics, "process_results": f"{type(self).__name__}.process_results"}
+        super().__init__(config=self.configure(own | {key: value for key, value in config.items() if key != "class"}))
+
+    def configure(self, config: dict[str, Any]) -> dict[str, Any]:
+        """What lm-eval is to read, given the task file's keys."""
+        return config
+
+    def aggregation_of(self, metric: str) -> str | Callable[[list[Any]], float]:
+        return "mean"
+
+    def items(self) -> list[Row]:
+        return self.release.items(self.spec)
+
+    def download(self, *_: Any, **__: Any) -> None:
+        self.dataset = {TEST: Rows(self.items())}
+
+    def fewshot_docs(self) -> None:
+        """Nothing for lm-eval's sampler, which isn't told the item."""
+
+    def set_fewshot_seed(self, seed: int | None = None) -> None:
+        self.seed = seed
+
+    def doc_iterator(self, **selection: Any) -> Iterator[tuple[int, Row]]:
+        """Fresh copies, to which `process_results` adds the model's pick before lm-eval logs them."""
+        pins = self.benchmark.pins.get(TEST, {})
+        for index, row in super().doc_iterator(**selection):
+            yield index, row | {"eurobench": vars(self.spec) | {"pins": pins.get(row["id"])}}
+
+    def build_all_requests(self, *, tokenizer_name: str = "", **options: Any) -> None:
+        # The name only keys --cache_requests, which would otherwise serve the prompts of another release.
+        super().build_all_requests(tokenizer_name=f"{tokenizer_name}-{self.spec.release_id}-{self.seed}", **options)
