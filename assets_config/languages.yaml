@@ -1,39 +1,40 @@
 # BCP 47 codes. `scripts` (ISO 15924) is [Latn] unless given. `europe` puts a language in the default build.
+# `letters` are those outside ASCII; they tell the encoding of a CSV file that isn't Unicode.
 
-bg: {name: Bulgarian, scripts: [Cyrl], europe: true}
-ca: {name: Catalan, europe: true}
-cs: {name: Czech, europe: true}
-da: {name: Danish, europe: true}
-de: {name: German, europe: true}
-el: {name: Greek, scripts: [Grek], europe: true}
+bg: {name: Bulgarian, scripts: [Cyrl], europe: true, letters: абвгдежзийклмнопрстуфхцчшщъьюя}
+ca: {name: Catalan, europe: true, letters: àçèéíïòóúü}
+cs: {name: Czech, europe: true, letters: áčďéěíňóřšťúůýž}
+da: {name: Danish, europe: true, letters: æøåé}
+de: {name: German, europe: true, letters: äöüß}
+el: {name: Greek, scripts: [Grek], europe: true, letters: αβγδεζηθικλμνξοπρσςτυφχψωάέήίόύώϊϋ}
 en: {name: English, europe: true}
-es: {name: Spanish, europe: true}
-et: {name: Estonian, europe: true}
-eu: {name: Basque, europe: true}
-fi: {name: Finnish, europe: true}
-fr: {name: French, europe: true}
-ga: {name: Irish, europe: true}
-hr: {name: Croatian, europe: true}
-hu: {name: Hungarian, europe: true}
-is: {name: Icelandic, europe: true}
-it: {name: Italian, europe: true}
-lt: {name: Lithuanian, europe: true}
-lv: {name: Latvian, europe: true}
-mk: {name: Macedonian, scripts: [Cyrl], europe: true}
-mt: {name: Maltese, europe: true}
-nb: {name: Norwegian Bokmål, europe: true}
-nl: {name: Dutch, europe: true}
-pl: {name: Polish, europe: true}
-pt: {name: Portuguese, europe: true}
-ro: {name: Romanian, europe: true}
-ru: {name: Russian, scripts: [Cyrl], europe: true}
-sk: {name: Slovak, europe: true}
-sl: {name: Slovenian, europe: true}
-sq: {name: Albanian, europe: true}
-sr: {name: Serbian, scripts: [Cyrl, Latn], europe: true}
-sv: {name: Swedish, europe: true}
-tr: {name: Turkish, europe: true}
-uk: {name: Ukrainian, scripts: [Cyrl], europe: true}
+es: {name: Spanish, europe: true, letters: áéíñóúü}
+et: {name: Estonian, europe: true, letters: äöüõšž}
+eu: {name: Basque, europe: true, letters: ñ}
+fi: {name: Finnish, europe: true, letters: äöå}
+fr: {name: French, europe: true, letters: àâçèéêëîïôùû}
+ga: {name: Irish, europe: true, letters: áéíóú}
+hr: {name: Croatian, europe: true, letters: čćđšž}
+hu: {name: Hungarian, europe: true, letters: áéíóöőúüű}
+is: {name: Icelandic, europe: true, letters: áðéíóúýþæö}
+it: {name: Italian, europe: true, letters: àèéìòù}
+lt: {name: Lithuanian, europe: true, letters: ąčęėįšųūž}
+lv: {name: Latvian, europe: true, letters: āčēģīķļņšūž}
+mk: {name: Macedonian, scripts: [Cyrl], europe: true, letters: абвгдѓежзѕијклљмнњопрстќуфхцчџш}
+mt: {name: Maltese, europe: true, letters: ċġħżàèìòù}
+nb: {name: Norwegian Bokmål, europe: true, letters: æøåé}
+nl: {name: Dutch, europe: true, letters: éèëïó}
+pl: {name: Polish, europe: true, letters: ąćęłńóśźż}
+pt: {name: Portuguese, europe: true, letters: áâãàçéêíóôõú}
+ro: {name: Romanian, europe: true, letters: ăâîșț}
+ru: {name: Russian, scripts: [Cyrl], europe: true, letters: абвгдеёжзийклмнопрстуфхцчшщъыьэюя}
+sk: {name: Slovak, europe: true, letters: áäčďéíĺľňóôŕšťúýž}
+sl: {name: Slovenian, europe: true, letters: čšž}
+sq: {name: Albanian, europe: true, letters: çë}
+sr: {name: Serbian, scripts: [Cyrl, Latn], europe: true, letters: абвгдђежзијклљмнњопрстћуфхцчџш}
+sv: {name: Swedish, europe: true, letters: åäöé}
+tr: {name: Turkish, europe: true, letters: çğıöşü}
+uk: {name: Ukrainian, scripts: [Cyrl], europe: true, letters: абвгґдеєжзиіїйклмнопрстуфхцчшщьюя}
 
 acm: {name: Mesopotamian Arabic, scripts: [Arab]}
 af: {name: Afrikaans}

@@ -1,5 +1,6 @@
 """Failures that a user can repair. The CLI prints them without a traceback."""
 
+import errno
 from collections.abc import Iterable
 
 
@@ -10,9 +11,10 @@ class EuroBenchError(Exception):
 class SourceError(EuroBenchError):
     """A source is absent or doesn't match its config. A build may go on without it."""
 
-    def __init__(self, message: str, setting: str = "files") -> None:
+    def __init__(self, message: str, setting: str = "files", absent: bool = False) -> None:
         super().__init__(message)
         self.setting = setting  # the key in the source's config that is most likely wrong
+        self.absent = absent  # not there at all, as opposed to unreadable
 
 
 class NetworkError(EuroBenchError):
@@ -24,3 +26,9 @@ def some(values: Iterable[object], limit: int = 5) -> str:
     texts = [str(value) for value in values]
     rest = len(texts) - limit
     return ", ".join(texts[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def explain_os_error(error: OSError) -> str:
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "No space left" in str(error)
+    remedy = "The disk is full: free some space" if full else "Check the path and its permissions"
+    return f"{error}. {remedy}, and run the command again. Nothing that was finished is lost."

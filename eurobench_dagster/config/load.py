@@ -89,6 +89,7 @@ def _benchmark(path: Path, sources: dict[str, Source], languages: dict[str, Lang
         if lang not in languages:
             raise mistake(path, key, "unknown language. Add a line for it to languages.yaml")
         used = [_source(path, [*key, index], entry, lang, sources) for index, entry in enumerate(line.sources)]
+        used = [source.model_copy(update={"letters": languages[lang].letters}) for source in used]
         if len({source.dataset for source in used}) < len(used):
             raise mistake(path, key, "two sources have the same repository or file name. Remove or rename one")
         if lang == ENGLISH and (len(used) > 1 or line.partial):

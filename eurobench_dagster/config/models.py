@@ -50,6 +50,7 @@ class Language(Strict):
     name: str
     scripts: list[Annotated[str, StringConstraints(pattern=r"^[A-Z][a-z]{3}$")]] = ["Latn"]  # ISO 15924
     europe: bool = False
+    letters: str = ""
 
 
 class Source(Strict):
@@ -70,6 +71,7 @@ class Source(Strict):
     # Filled in on loading:
     use: str = ""  # its key in sources.yaml
     name: str = ""  # upstream's name for the language
+    letters: str = ""  # the language's, to tell a legacy encoding
     dataset: str = ""  # what rows give as `source_dataset`
 
     @field_validator("files", mode="before")
@@ -95,6 +97,9 @@ class Source(Strict):
         if (self.file is None) == (self.repo is None) or (self.repo and not self.files):
             raise ValueError("give either `repo` and `files`, or a local `file`")
         return self
+
+    def describe(self) -> str:
+        return f"{self.dataset} ({self.files[0].replace('{name}', self.name)})" if self.repo else self.dataset
 
 
 class Translation(Strict):

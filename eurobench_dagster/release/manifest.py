@@ -27,6 +27,7 @@ class LanguageEntry(BaseModel):
     tiers: dict[str, int]  # test rows by translation tier
     variants: dict[str, str]  # each source's own name for the language, such as PT-BR
     accounts: list[Account]
+    locators: dict[str, str]  # by split: sums of row checksums, from which `verify` names a changed row
 
 
 class Letters(BaseModel):
@@ -50,6 +51,7 @@ class Notice(BaseModel):
     lang: str | None = None
     kind: Literal["skipped_source", "skipped_language", "skipped_benchmark", "partial", "size", "balance"]
     message: str
+    absent: list[str] = []  # if a language was left out only because files are absent: their sources
 
 
 class Manifest(BaseModel):

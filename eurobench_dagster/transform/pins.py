@@ -1,7 +1,111 @@
+"""Finds options that talk about other options, and what must stay in place for them (rules 4 and 5)."""
+
+import re
+from collections.abc import Sequence
+
 import polars as pl
+
+from eurobench_dagster.transform import ledger
+from eurobench_dagster.transform.columns import LETTERS
+from eurobench_dagster.transform.groups import free
+
+_COUNT = r"(?:all|none|both|n?either|nither|nether|any|each|some|more than one|(?:any |only )?(?:one|two|three|\d))"
+_NOUN = r"(?:options?|choices?|answers?|alternatives?|statements?|responses?)"
+_VERDICT = r"(?:(?:is|are) (?:in)?(?:correct|true|false|right|wrong|valid))"
+_PAUSE = r"(?:$|[,.;:(]| - )"
+
+_ABOVE = re.compile(
+    rf"\b(?:{_COUNT}|above|combinations?) (?:of )?(?:the )?(?:above|foregoing|preceding)\b(?![ -](?:average|ground))"
+    r"(?! (?:the|a|an) )|\b(?:listed|given|mentioned|stated) above\b"
+)
+_BELOW = re.compile(rf"\b{_COUNT} (?:of )?(?:the )?below\b(?! (?:the|a|an) )")
+_OTHERS = re.compile(
+    rf"^{_COUNT} of (?:these|those)\b"  # "None of these will increase ..."
+    rf"|^{_COUNT} of them{_PAUSE}|\b(?:all|none|both|n?either|any) of these$|^a combination of these\b"
+    r"|^(?:both|neither) of the \w+$|^all three(?: \w+)?$"
+    rf"|^{_COUNT} (?:of )?(?:the |these )?(?:other |given )?{_NOUN}(?: given| listed)?(?: {_VERDICT})?{_PAUSE}"
+    rf"|^(?:all|none|both|neither)(?: three)? {_VERDICT}$"
+)
+_BARE = re.compile(r"(?:both|neither|either)")
+_PAIR = re.compile(r"(?:both|n?either|nither|nether)\b")
+
+_LETTER = r"\(?\b[a-e]\b[).]*"
+_LETTER_LIST = re.compile(
+    rf"(?:(?:both|n?either|nether|nither|all of|none of|only|{_NOUN}) )*"
+    rf"(?P<letters>{_LETTER}(?:,? {_LETTER}|,{_LETTER})*,? ?(?:and|&|n?or|but not) ?{_LETTER}"
+    rf"(?:,? but not {_LETTER})?|{_LETTER}, ?{_LETTER}(?:, ?{_LETTER})*)"
+    r"(?P<rest>(?:[ ,].*)?)"
+)
+_NUMBERED = re.compile(r"(?:both|neither) \(?[1-5]\)? (?:and|nor) \(?[1-5]\)?")
+# After bare letters, other words make them names: "A and B must be mutually exclusive".
+_ABOUT_OPTIONS = re.compile(
+    rf",?(?: only| above| both)?(?: {_VERDICT}| will be true)?|,? (?:but|though|although|depending) .*"
+)
+
+# A quick first pass, so that the patterns above see few options.
+_MAY_REFER = r"(?i)\b(above|below|foregoing|preceding|these|those|them|all|none|both|n?[ei]+ther|[b-e])\b|" + _NOUN
+
+
+def find_groups(choices: Sequence[str]) -> str:
+    """The groups within which the options may move. `ABCD` if none is pinned."""
+    texts = [" ".join(choice.lower().split()).rstrip(" .") for choice in choices]
+    named = [_named_options(text, len(texts)) for text in texts]
+    if named[0] and 0 in named[0][0]:  # option A is "A and C": the letters are vitamins, or labels in the question
+        named = [None] * len(texts)
+    kept_together: list[set[int]] = []
+    for place, text in enumerate(texts):
+        referred = named[place] or _referred_by_position(text, place, len(texts))
+        if referred is not None:
+            kept_together += [{place}, *referred]
+    groups: dict[tuple[bool, ...], str] = {}
+    for place in range(len(texts)):
+        key = tuple(place in members for members in kept_together)
+        groups[key] = groups.get(key, "") + LETTERS[place]
+    return "|".join(groups.values())
+
+
+def _named_options(text: str, options: int) -> list[set[int]] | None:
+    """The sets of options that "Both A and B", "Both 2 and 3" or "A but not C" names."""
+    if _NUMBERED.fullmatch(text):
+        text = text.translate(str.maketrans("12345", "abcde"))
+    match = _LETTER_LIST.fullmatch(text)
+    if not match or not ("(" in match["letters"] or match.start("letters") or _ABOUT_OPTIONS.fullmatch(match["rest"])):
+        return None
+    halves = match["letters"].split("but not")
+    sets = [{ord(letter) - ord("a") for letter in re.findall(r"\b[a-e]\b", half)} for half in halves]
+    return sets if max(set().union(*sets)) < options else None
+
+
+def _referred_by_position(text: str, place: int, options: int) -> list[set[int]] | None:
+    """What "the above" and the like refer to: an empty list for all the others, None for nothing."""
+    above = set(range(place))
+    if _ABOVE.search(text):
+        return [above]
+    if _BELOW.search(text):
+        return [set(range(place + 1, options))]
+    if _BARE.fullmatch(text) or _OTHERS.search(text):
+        return [above] if _PAIR.match(text) and place >= 2 else []
+    return None
+
+
+def with_groups(items: pl.DataFrame) -> pl.DataFrame:
+    """Adds `groups` to English items."""
+    suspect = items["choices"].list.join("\n").str.contains(_MAY_REFER)
+    groups = [
+        find_groups(choices) if may_refer else free(len(choices))
+        for choices, may_refer in zip(items["choices"].to_list(), suspect, strict=True)
+    ]
+    return items.with_columns(groups=pl.Series(groups, dtype=pl.String))
+
+
+def pin_lines(items: pl.DataFrame) -> pl.DataFrame:
+    """Ledger lines for the pinned items. `detail` starts with the groups, so a release can be checked alone."""
+    pinned = items.filter(pl.col("groups").str.contains("|", literal=True))
+    detail = pl.format("{}: {}", "groups", pl.col("choices").list.join(" / "))
+    return ledger.lines(pinned, "pinned", "refers_to_options", detail)
 
 
 def pins_in_ledger(lines: pl.DataFrame) -> pl.DataFrame:
     """`split`, `id` and `groups` of the pinned items, from the ledger lines of one benchmark."""
-    groups = pl.col("detail").str.extract(r"^([A-Z|]+):")
-    return lines.filter(action="pinned").select("split", "id", groups=groups).filter(pl.col("groups").str.contains(r"\|"))
+    groups = pl.col("detail").str.extract(r"^([A-Z]+(?:\|[A-Z]+)+):")
+    return lines.filter(action="pinned").select("split", "id", groups=groups).drop_nulls()

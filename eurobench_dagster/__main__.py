@@ -1,0 +1,3 @@
+from eurobench_dagster.cli.app import main
+
+main()

@@ -1,0 +1,65 @@
+"""Commands that read sources: build, ui, doctor, sheet and init."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eurobench_dagster.cli import flags
+from eurobench_dagster.pipeline.options import Options
+
+
+def build(
+    out: flags.Out = Options.out,
+    mirror: flags.MirrorFolder = None,
+    sample: flags.Sample = False,
+    config: flags.ConfigFolder = None,
+    seed: flags.Seed = None,
+    benchmark: flags.Benchmarks = None,
+    languages: flags.Languages = Options.languages,
+    allow_partial: flags.AllowPartial = False,
+    only: Annotated[
+        str | None, typer.Option(metavar="LANG", help="Re-run one language and what follows from it.")
+    ] = None,
+) -> None:
+    """Run the Dagster jobs and write the release to OUT/release."""
+    from eurobench_dagster.build import build_release
+    from eurobench_dagster.cli.summary import print_summary
+    from eurobench_dagster.cli.terminal import showing_progress
+
+    options = Options(out, config, mirror, sample, seed, tuple(benchmark or ()), languages, allow_partial)
+    with showing_progress():
+        release = build_release(options, only)
+    print_summary(release)
+
+
+def ui(
+    out: flags.Out = Options.out,
+    mirror: flags.MirrorFolder = None,
+    sample: flags.Sample = False,
+    config: flags.ConfigFolder = None,
+    seed: flags.Seed = None,
+    benchmark: flags.Benchmarks = None,
+    languages: flags.Languages = Options.languages,
+    allow_partial: flags.AllowPartial = False,
+    port: Annotated[int, typer.Option(metavar="N", min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
+) -> None:
+    """Open the Dagster UI and daemon on the store and run history of `build`."""
+    from eurobench_dagster.orchestration.ui import ui_command
+
+    options = Options(out, config, mirror, sample, seed, tuple(benchmark or ()), languages, allow_partial)
+    command, environment = ui_command(options, port)
+    print(
+        f"Starting http://127.0.0.1:{port}/jobs. Open a benchmark's job and materialise it. Ctrl-C stops.", flush=True
+    )
+    os.execve(sys.executable, command, environment)
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Write a copy of the config to edit."""
+    from eurobench_dagster.config.load import copy_default_config
+
+    copy_default_config(folder)
+    print(f"Wrote {folder}. Edit it, then run `eurobench build --config {folder}`.")

@@ -1,0 +1,48 @@
+"""Progress and tables. Data is printed as text, never as markup."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+
+def console(stderr: bool = False) -> Console:
+    piped = not (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(
+        stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True, width=160 if piped else None
+    )
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: Sequence[int] = ()) -> None:
+    """`numbers` are the places of the columns to align right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for place, name in enumerate(header):
+        table.add_column(name, justify="right" if place in numbers else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row))
+    console().print(table, soft_wrap=False)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Shows the current step beside a spinner, and keeps what is logged as a warning."""
+    screen, logger = console(stderr=True), logging.getLogger("eurobench.progress")
+    status = screen.status("starting")
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            (screen.print if record.levelno > logging.INFO else status.update)(Text(record.getMessage()))
+
+    handler = Handler()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        with status:
+            yield
+    finally:
+        logger.removeHandler(handler)

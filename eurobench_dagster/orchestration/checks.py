@@ -1,0 +1,115 @@
+"""Shows the gate's findings and the audit's flags as Dagster asset checks."""
+
+from collections.abc import Iterator, Sequence
+
+import dagster as dg
+import polars as pl
+
+from eurobench_dagster.config.models import Benchmark
+from eurobench_dagster.errors import some
+from eurobench_dagster.pipeline.freshness import Stage, Survey
+from eurobench_dagster.pipeline.gate import failed_checks
+from eurobench_dagster.quality.findings import KEPT, Finding
+from eurobench_dagster.transform import ledger
+
+Event = dg.MaterializeResult[None] | dg.AssetCheckResult | dg.AssetCheckEvaluation
+AUDIT = "audit"
+_PER_LANGUAGE = {
+    "schema": "Columns, types and values are as documented (pandera).",
+    "parallel": "Items, order, keys and permutations equal English's (pandera).",
+    "shuffle": "The shuffle rules hold, and undoing a permutation gives the source's options.",
+    "accounting": "For every source, rows read = rows kept + rows dropped.",
+    AUDIT: "No translation has a flag of high severity. Flags never block a release.",
+}
+
+
+def language_specs(
+    asset: dg.AssetKey, benchmark: Benchmark, languages: dg.PartitionsDefinition
+) -> list[dg.AssetCheckSpec]:
+    return [
+        dg.AssetCheckSpec(name, asset=asset, description=text, blocking=name != AUDIT, partitions_def=languages)
+        for name, text in _PER_LANGUAGE.items()
+        if name != "shuffle" or benchmark.shape != "maths"
+    ]
+
+
+def balance_specs(asset: dg.AssetKey, benchmark: Benchmark) -> list[dg.AssetCheckSpec]:
+    text = "Right letters are even in each split and subject. Only warns where pins, a lock or size forbid that."
+    return (
+        []
+        if benchmark.shape == "maths"
+        else [dg.AssetCheckSpec("balance", asset=asset, description=text, blocking=True)]
+    )
+
+
+def language_results(
+    context: dg.AssetExecutionContext,
+    specs: Sequence[dg.AssetCheckSpec],
+    survey: Survey,
+    verdicts: dict[str, list[Finding]],
+) -> Iterator[Event]:
+    """An evaluation for each language, which a ranged run doesn't get by itself, then each check's overall result."""
+    overall = []
+    for spec in specs:
+        if spec.name == AUDIT:
+            results = {lang: _audit(survey, lang) for lang in verdicts}
+            total = _flags(pl.concat(_flagged(survey, lang) for lang in verdicts))
+        else:
+            found = {
+                lang: [finding for finding in findings if finding.check == spec.name]
+                for lang, findings in verdicts.items()
+            }
+            results = {lang: _result(spec.name, survey.benchmark.name, findings) for lang, findings in found.items()}
+            total = _result(
+                spec.name, survey.benchmark.name, [finding for findings in found.values() for finding in findings]
+            )
+        own = context.partition_key if context.has_partition_key else None  # Dagster files the overall result there
+        for lang, result in results.items():
+            if lang != own:
+                yield dg.AssetCheckEvaluation(
+                    spec.asset_key, spec.name, result.passed, result.metadata, severity=result.severity,
+                    description=result.description, blocking=spec.blocking, partition=lang,
+                )  # fmt: skip
+        overall.append(results.get(own, total) if own else total)
+    yield from overall
+
+
+def balance_results(specs: Sequence[dg.AssetCheckSpec], benchmark: str, findings: list[Finding]) -> Iterator[Event]:
+    for spec in specs:
+        yield _result(spec.name, benchmark, [finding for finding in findings if finding.check == spec.name])
+
+
+def _result(check: str, benchmark: str, findings: list[Finding]) -> dg.AssetCheckResult:
+    if not findings:
+        return dg.AssetCheckResult(check_name=check, passed=True)
+    blocking = [finding for finding in findings if finding.blocking]
+    return dg.AssetCheckResult(
+        check_name=check,
+        passed=False,
+        severity=dg.AssetCheckSeverity.ERROR if blocking else dg.AssetCheckSeverity.WARN,
+        description=f"{len(findings)} findings.",
+        metadata={
+            "failing_ids": ", ".join(dict.fromkeys(finding.id for finding in findings if finding.id)),
+            "findings": failed_checks(benchmark, blocking) if blocking else "\n".join(map(str, findings)),
+        },
+    )
+
+
+def _flagged(survey: Survey, lang: str) -> pl.DataFrame:
+    entry = survey.current(Stage.PERMUTED, lang)
+    return (entry.frame("ledger") if entry.files else ledger.join([])).filter(action="flagged")
+
+
+def _audit(survey: Survey, lang: str) -> dg.AssetCheckResult:
+    return _flags(_flagged(survey, lang))
+
+
+def _flags(flags: pl.DataFrame) -> dg.AssetCheckResult:
+    serious = flags.filter(severity="high")["id"].unique(maintain_order=True)
+    counts = dict(flags["reason"].value_counts().sort("reason").iter_rows())
+    return dg.AssetCheckResult(
+        check_name=AUDIT,
+        passed=serious.is_empty(),
+        severity=dg.AssetCheckSeverity.WARN,
+        metadata={"flags": flags.height, "failing_ids": some(serious, KEPT), **counts},
+    )

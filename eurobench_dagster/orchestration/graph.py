@@ -1,0 +1,39 @@
+"""Options in, Definitions out. Never uses the network."""
+
+import warnings
+
+import dagster as dg
+
+from eurobench_dagster.orchestration.assets import benchmark_assets, publish_asset, source_assets
+from eurobench_dagster.orchestration.automation import PUBLISH_JOB, rebuild, upstream_sensor
+from eurobench_dagster.orchestration.training import training_definitions
+from eurobench_dagster.pipeline.context import Build
+from eurobench_dagster.pipeline.options import Options
+
+warnings.filterwarnings("ignore", category=dg.PreviewWarning)  # partitioned checks
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
+
+
+def build_definitions(options: Options) -> dg.Definitions:
+    build = Build.open(options)
+    assets = {name: benchmark_assets(options, benchmark) for name, benchmark in build.benchmarks.items()}
+    descriptions = {
+        name: f"{benchmark.title}: materialise all languages, or one. Then run `{PUBLISH_JOB}`."
+        for name, benchmark in build.benchmarks.items()
+    }
+    assets[PUBLISH_JOB] = [publish_asset(options, list(build.benchmarks))]
+    descriptions[PUBLISH_JOB] = "Writes the release from the validated benchmarks."
+    # One job cannot hold two sets of partitions, so each benchmark has its own.
+    jobs = {
+        name: dg.define_asset_job(name, selection, description=descriptions[name]) for name, selection in assets.items()
+    }
+    schedule, chain = rebuild(build, jobs)
+    sources = source_assets([source for benchmark in build.benchmarks.values() for source in benchmark.sources])
+    benchmarks = dg.Definitions(
+        assets=[*sources, *(asset for group in assets.values() for asset in group)],
+        jobs=jobs.values(),
+        schedules=[schedule],
+        sensors=[chain, upstream_sensor(options)],
+        executor=dg.in_process_executor,
+    )
+    return dg.Definitions.merge(benchmarks, training_definitions(options))

@@ -1,0 +1,48 @@
+"""How to start Dagster's web server and daemon for a build's options."""
+
+import os
+import socket
+import sys
+
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.files import write_text
+from eurobench_dagster.orchestration.graph import build_definitions
+from eurobench_dagster.orchestration.instance import dagster_home
+from eurobench_dagster.pipeline.options import Options
+
+LOOPBACK = "127.0.0.1"
+
+
+def ui_command(options: Options, port: int) -> tuple[list[str], dict[str, str]]:
+    """The command and its environment. Mistakes in the options show here, not in a server's log."""
+    build_definitions(options)
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError as error:
+        raise EuroBenchError(f"Cannot serve on port {port} ({error.strerror}). Choose another with --port.") from None
+    home = dagster_home(options)
+    workspace = options.workspace.absolute() / "workspace.yaml"
+    write_text(
+        workspace,
+        "load_from:\n  - python_module: {module_name: eurobench_dagster.definitions, location_name: eurobench}\n",
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "dagster",
+        "dev",
+        "-w",
+        str(workspace),
+        "--host",
+        LOOPBACK,
+        "--port",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
+    return command, {
+        **os.environ,
+        **options.to_environment(),
+        "DAGSTER_HOME": str(home),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+    }

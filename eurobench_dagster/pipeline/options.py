@@ -1,0 +1,60 @@
+"""What a build is asked to do: the flags that `build`, `ui` and Dagster's processes share."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from eurobench_dagster.errors import EuroBenchError
+
+_PREFIX = "EUROBENCH_"
+
+
+@dataclass(frozen=True)
+class Options:
+    out: Path = Path("build")
+    config: Path | None = None
+    mirror: Path | None = None
+    sample: bool = False
+    seed: int | None = None
+    benchmarks: tuple[str, ...] = ()  # all, if empty
+    languages: str = "europe"
+    allow_partial: bool = False
+
+    @property
+    def release(self) -> Path:
+        return self.out / "release"
+
+    @property
+    def workspace(self) -> Path:
+        """Holds all that a build keeps beside the release, so that it never touches other files in `out`."""
+        return self.out / ".eurobench"
+
+    def to_environment(self) -> dict[str, str]:
+        def text(value: object) -> str:
+            if isinstance(value, tuple):
+                return ",".join(value)
+            return str(value.absolute()) if isinstance(value, Path) else "" if value is None else str(value)
+
+        return {_PREFIX + name.upper(): text(value) for name, value in asdict(self).items()}
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Options":
+        def text(name: str) -> str:
+            return environment.get(_PREFIX + name, "").strip()
+
+        def switch(name: str) -> bool:
+            return text(name).lower() in ("1", "true", "yes")
+
+        if text("SEED") and not text("SEED").removeprefix("-").isdecimal():
+            raise EuroBenchError(f"{_PREFIX}SEED is `{text('SEED')}`. Set it to a whole number.")
+        return cls(
+            out=Path(text("OUT") or cls.out).absolute(),
+            config=Path(text("CONFIG")) if text("CONFIG") else None,
+            mirror=Path(text("MIRROR")) if text("MIRROR") else None,
+            sample=switch("SAMPLE"),
+            seed=int(text("SEED")) if text("SEED") else None,
+            benchmarks=tuple(filter(None, text("BENCHMARKS").split(","))),
+            languages=text("LANGUAGES") or cls.languages,
+            allow_partial=switch("ALLOW_PARTIAL"),
+        )

@@ -1,0 +1,169 @@
+"""The raw stage: reads a language's sources, best first, until every item has a sound row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
+from eurobench_dagster.errors import EuroBenchError, some
+from eurobench_dagster.pipeline.context import Build
+from eurobench_dagster.release.manifest import Notice
+from eurobench_dagster.sources.read import Needs, Problem, Reading, read_source
+from eurobench_dagster.transform import ledger
+from eurobench_dagster.transform.align import subject
+from eurobench_dagster.transform.columns import ITEM
+from eurobench_dagster.transform.errata import apply_errata
+from eurobench_dagster.transform.labels import match_labels
+from eurobench_dagster.transform.merge import OUTSIDE, judge, lacking
+
+_ALLOW = "--allow-partial builds without it"
+
+
+@dataclass(frozen=True)
+class Raw:
+    rows: pl.DataFrame  # every row read, with `fault`, its source's `rank`, and whether it is `withdrawn` by an erratum
+    lines: pl.DataFrame
+    partial: bool
+    notices: list[Notice]
+    labels_read: int | None = None
+
+
+def needs_of(items: pl.DataFrame) -> Needs:
+    parts = items.select("split", part=subject()).unique(maintain_order=True)
+    return {
+        split: parts.filter(split=split)["part"].drop_nulls().to_list()
+        for split in parts["split"].unique(maintain_order=True)
+    }
+
+
+def wanted_items(english: pl.DataFrame) -> pl.DataFrame:
+    return english.filter(pl.col("fault").is_null(), ~pl.col("withdrawn")).select(ITEM)
+
+
+def read_english(build: Build, benchmark: Benchmark) -> Raw | list[Problem]:
+    """English's rows, or why there are none."""
+    source = benchmark.languages[ENGLISH].sources[0]
+    reading = read_source(source, build.origin, dict.fromkeys(benchmark.splits, benchmark.levels), pl.DataFrame())
+    if reading.problems:
+        return reading.problems
+    rows = pl.concat(reading.frames).with_columns(rank=0)
+    if problem := _unusable(rows, source, benchmark):
+        return [problem]
+    lines, labels_read = [], None
+    if benchmark.labels:
+        reading = read_source(benchmark.labels, build.origin, needs_of(rows.filter(split=TEST)), rows)
+        if reading.problems:
+            return reading.problems
+        labels = match_labels(pl.concat(reading.frames), rows)
+        chosen = pl.col("id").is_in(labels.filter(pl.col("fault").is_null())["id"].implode())
+        rows = rows.with_columns(fault=pl.when(pl.col("split") == TEST, ~chosen).then(pl.lit(OUTSIDE)))
+        rejected = labels.filter(pl.col("fault").is_not_null())
+        lines = [
+            ledger.lines(
+                rejected, "dropped", pl.col("fault"), pl.col("question").str.head(120), source=benchmark.labels.dataset
+            )
+        ]
+        labels_read = labels.height
+    sample = rows.filter(pl.col("fault").is_null())
+    _, dropped = apply_errata(sample, build.drops(benchmark))
+    dropped = dropped.unique(ITEM, keep="first")
+    rows = rows.join(dropped.select(*ITEM, withdrawn=True), on=ITEM, how="left", maintain_order="left")
+    notices = [
+        _size_notice(benchmark, ENGLISH, split, found, expected.size)
+        for split, expected in benchmark.splits.items()
+        if expected.size not in (None, found := sample.filter(split=split).height)
+    ]
+    return Raw(
+        rows.with_columns(pl.col("withdrawn").fill_null(False)),
+        ledger.join([*lines, dropped]),
+        False,
+        notices,
+        labels_read,
+    )
+
+
+def _unusable(rows: pl.DataFrame, source: Source, benchmark: Benchmark) -> Problem | None:
+    """English has no fallback, so one bad row is a problem with its source."""
+    options = pl.col("choices").list.len()
+    faults = {
+        "has no id": pl.col("id").is_null(),
+        "has an id that occurs twice": pl.struct(ITEM).is_duplicated(),
+        "has no usable key": pl.col("answer").is_null()
+        | (pl.col("answer") == "" if benchmark.shape == "maths" else ~pl.col("answer").is_between(0, options - 1)),
+    }
+    if benchmark.shape == "subjects":
+        known = [name for names in benchmark.categories.values() for name in names]
+        faults["has a subject that `categories` lacks"] = ~subject().is_in(known)
+    for fault, found in faults.items():
+        if (bad := rows.with_columns(line=pl.int_range(1, pl.len() + 1).over("split")).filter(found)).height:
+            split, line, id = bad.select("split", "line", "id").row(0)
+            cause = f"row {line} of `{split}` ({id}) {fault}. Restore the file, or correct the source's config"
+            return Problem(source, [split], cause, "revision")
+    return None
+
+
+def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.DataFrame) -> Raw:
+    """Raises unless the language is whole, is declared partial, or `--allow-partial` was given."""
+    translation, wanted = benchmark.languages[lang], wanted_items(english)
+    rows, problems = english.clear(), []
+    for rank, source in enumerate(translation.sources):
+        if needs := needs_of(lacking(wanted, rows, accept_gaps=False)):
+            reading = read_source(source, build.origin, needs, english)
+            rows = pl.concat([rows, judged(reading, english).with_columns(rank=pl.lit(rank, pl.Int32))])
+            problems += reading.problems
+    missing = lacking(wanted, rows, accept_gaps=True)
+    total, short = wanted.filter(split=TEST).height, missing.filter(split=TEST)
+    tolerated = short.is_empty() or (benchmark.missing == "drop" and short.height <= benchmark.max_missing * total)
+    incomplete = short.height == total or not (tolerated or translation.partial)
+    in_use = set(rows.filter(pl.col("fault").is_null(), split=TEST)["source_dataset"])
+    fatal = [
+        problem for problem in problems
+        if short.height or (problem.source.dataset in in_use and set(problem.splits) & set(missing["split"]))
+    ]  # fmt: skip
+    if (fatal or incomplete) and not build.options.allow_partial:
+        causes = [str(problem) for problem in fatal] or [_shortfall(short, total, rows, translation.sources)]
+        raise EuroBenchError(" ".join(causes) + f" ({_ALLOW}.)")
+
+    def notice(kind: str, message: str) -> Notice:
+        return Notice.model_validate({"benchmark": benchmark.name, "lang": lang, "kind": kind, "message": message})
+
+    if short.height == total:
+        causes = [problem.summary for problem in problems] or [_shortfall(short, total, rows, translation.sources)]
+        left_out = notice("skipped_language", "left out. " + " ".join(causes))
+        if all(problem.absent for problem in problems):
+            left_out.absent = list(dict.fromkeys(problem.source.dataset for problem in problems))
+        return Raw(rows.clear(), ledger.join([]), True, [left_out])
+    notices = [notice("skipped_source", f"skipped {problem.summary}") for problem in problems]
+    if incomplete:
+        notices.append(
+            notice(
+                "partial", f"has only {total - short.height:,} of {total:,} test items, so it is published as partial."
+            )
+        )
+    if translation.size not in (None, total - short.height):
+        notices.append(_size_notice(benchmark, lang, TEST, total - short.height, translation.size))
+    return Raw(rows, ledger.join([]), translation.partial or incomplete, notices)
+
+
+def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:
+    """A source's rows, each with its `fault`, in English's columns."""
+    if not reading.frames:
+        return english.clear()
+    rows = pl.concat(reading.frames).with_columns(pl.col("answer").cast(english.schema["answer"], strict=False))
+    return judge(rows, english).with_columns(rank=0, withdrawn=False).select(english.columns)
+
+
+def _shortfall(short: pl.DataFrame, total: int, rows: pl.DataFrame, sources: Sequence[Source]) -> str:
+    faults = short.join(rows, on=ITEM, how="left").group_by("id").agg(pl.col("fault").min().fill_null("absent"))
+    counts = faults["fault"].value_counts().sort("fault").iter_rows()
+    return (
+        f"{short.height:,} of {total:,} test items have no sound row in {some(source.describe() for source in sources)} "
+        f"({some(f'{count:,} {fault}' for fault, count in counts)}): {some(short['id'], 3)}. Restore the rows, add a "
+        "source, drop the items in errata.yaml, or declare the language `partial`."
+    )
+
+
+def _size_notice(benchmark: Benchmark, lang: str, split: str, found: int, expected: int | None) -> Notice:
+    message = f"`{split}` has {found:,} items, and the pinned sources give {expected:,}."
+    return Notice(benchmark=benchmark.name, lang=lang, kind="size", message=message)

@@ -1,0 +1,75 @@
+"""Checks of the shuffle rules and of the balance, on published rows."""
+
+import polars as pl
+
+from eurobench_dagster.config.models import ENGLISH, TEST
+from eurobench_dagster.quality.findings import Finding, findings_in
+from eurobench_dagster.transform.balance import SPLIT_SPREAD, SUBJECT_SPREAD, Answer, Tally
+from eurobench_dagster.transform.columns import ITEM, has_empty_option
+from eurobench_dagster.transform.groups import broken_rule, free, open_to
+
+TARGET_OPTIONS = 4  # the targets are set for four-option items
+
+
+def _with_groups(rows: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
+    unpinned = pl.col("perm").list.len().replace_strict({count: free(count) for count in range(27)}, default="")
+    rows = rows.join(pins, on=ITEM, how="left", maintain_order="left")
+    return rows.with_columns(pl.col("groups").fill_null(unpinned))
+
+
+def check_shuffle(rows: pl.DataFrame, pins: pl.DataFrame) -> list[Finding]:
+    moves = ["groups", "answer_original", "perm", "answer", "shuffled"]
+    items = _with_groups(rows.select("file_lang", *ITEM, *moves[1:]), pins)
+    kinds = items.select(moves).unique()
+    broken = kinds.with_columns(
+        message=pl.Series([_fault(*kind) for kind in kinds.iter_rows()], dtype=pl.String)
+    ).drop_nulls()
+    found = (
+        findings_in(items.join(broken, on=moves, maintain_order="left"), "shuffle", pl.col("message"))
+        if broken.height
+        else []
+    )
+    gaps = rows.filter(pl.col("split") != TEST).filter(has_empty_option())
+    return found + findings_in(gaps, "shuffle", "a few-shot item has an empty option (rule 7)")
+
+
+def _fault(groups: str, key: int, perm: list[int], answer: int, shuffled: bool) -> str | None:
+    if perm[answer] != key:
+        return "answer doesn't point at the source's right option"
+    if shuffled == (perm == sorted(perm)):
+        return "shuffled doesn't say whether options moved"
+    return broken_rule(groups, key, tuple(perm))
+
+
+def check_options(rows: pl.DataFrame, unshuffled: pl.DataFrame) -> list[Finding]:
+    """Undoing `perm` must give back the options and key that went into the shuffle."""
+    undone = pl.col("choices").list.gather(pl.col("perm").list.eval(pl.element().arg_sort()))
+    pairs = rows.select("file_lang", *ITEM, "answer_original", undone=undone).join(
+        unshuffled.select("file_lang", *ITEM, "choices", "answer"), on=["file_lang", *ITEM], how="left"
+    )
+    differs = pl.col("undone").ne_missing(pl.col("choices")) | pl.col("answer_original").ne_missing(pl.col("answer"))
+    return findings_in(pairs.filter(differs), "shuffle", "undoing perm doesn't give the source's options and key")
+
+
+def check_balance(english: pl.DataFrame, pins: pl.DataFrame, locked: dict[str, int]) -> list[Finding]:
+    """A missed target blocks if a legal move would help. Where pins, a lock or size forbid one, it is reported."""
+    rows = _with_groups(english, pins).with_columns(options=pl.col("perm").list.len())
+    if "subject" not in rows:
+        rows = rows.with_columns(subject=None)
+    found = []
+    for (split, options), pool in rows.sort("split", "options").partition_by("split", "options", as_dict=True).items():
+        items = pool.select("subject", "groups", "answer_original", "answer").iter_rows()
+        tally = Tally(options, (Answer(subject, open_to(groups, key), place) for subject, groups, key, place in items))
+        missed = tally.misses()
+        avoidable = bool(missed) and not locked.get(split) and tally.repair(chains=False)
+        if missed and (avoidable or options == TARGET_OPTIONS):
+            cause = (
+                "a legal move would help"
+                if avoidable
+                else "the lock holds them"
+                if locked.get(split)
+                else "pins or the split's size allow no better"
+            )
+            message = f"right letters are uneven ({missed}; the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart): {cause}"
+            found.append(Finding(check="balance", lang=ENGLISH, split=split, message=message, blocking=avoidable))
+    return found

@@ -1,0 +1,42 @@
+"""The data set card: `README.md` of a release."""
+
+import re
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from eurobench_dagster.release.manifest import Manifest, rows_path
+
+
+def plain(value: object) -> str:
+    """Text that Markdown shows as it is, in one line or table cell."""
+    line = " ".join(str(value).split())
+    return re.sub(r"[\\`*\[\]<>|&$~!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", lambda match: f"&#{ord(match[0])};", line)
+
+
+def render_card(manifest: Manifest) -> str:
+    configs = [
+        {
+            "config_name": f"{name}_{lang}",
+            "data_files": [{"split": split, "path": rows_path(name, lang, split)} for split in entry.rows],
+        }
+        for name, benchmark in manifest.benchmarks.items()
+        for lang, entry in benchmark.languages.items()
+    ]
+    languages = {lang.split("-")[0] for benchmark in manifest.benchmarks.values() for lang in benchmark.languages}
+    header = {
+        "pretty_name": "EuroBench sample (not benchmark data)" if manifest.sample else "EuroBench Parallel",
+        "license": "other",
+        "license_name": "per-source",
+        "language": sorted(languages),
+        "task_categories": ["multiple-choice", "question-answering"],
+        "configs": configs,
+    }
+    environment = jinja2.Environment(
+        finalize=plain, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    template = environment.from_string(Path(__file__).with_name("card.md.jinja").read_text("utf-8"))
+    body = template.render(manifest=manifest, example=configs[0]["config_name"])
+    front_matter = yaml.dump(header, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
+    return f"---\n{front_matter}---\n\n{body}\n"

@@ -1,0 +1,35 @@
+"""The release id, and the sums from which a changed row can be named."""
+
+import hashlib
+import zlib
+
+from eurobench_dagster.files import digest
+from eurobench_dagster.release.manifest import BLANK_ID, Manifest
+
+
+def release_id(manifest: Manifest, texts: dict[str, str]) -> str:
+    """A digest of every file and fact. `texts` are the files that mention the id, which is blanked in them."""
+    blanked = {
+        path: hashlib.sha256(text.replace(manifest.release_id, BLANK_ID).encode()).hexdigest()
+        for path, text in texts.items()
+    }
+    facts = manifest.model_dump(mode="json", exclude={"release_id", "files"})
+    return "eb-" + digest(facts, manifest.files | blanked)[:16]
+
+
+def mentions_id(path: str) -> bool:
+    return not path.endswith(".jsonl")
+
+
+def locator(content: bytes) -> str:
+    """The sums of each line's checksum times its number to the powers 0, 1 and 2."""
+    sums = list(enumerate(map(zlib.crc32, content.splitlines()), 1))
+    return "-".join(f"{sum(number**power * value for number, value in sums):x}" for power in range(3))
+
+
+def changed_line(content: bytes, recorded: str) -> int | None:
+    """If exactly one line has changed, the sums are off by d, d·n and d·n², which gives its number n."""
+    plain, once, twice = (
+        int(a, 16) - int(b, 16) for a, b in zip(locator(content).split("-"), recorded.split("-"), strict=True)
+    )
+    return once // plain if plain and once % plain == 0 and once * once == plain * twice else None

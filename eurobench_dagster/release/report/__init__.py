@@ -1,0 +1,1 @@
+"""`report.html`: a release at a glance, in one self-contained page."""

@@ -1,0 +1,64 @@
+"""Gives ids to rows that lack them, and only where English's keys prove the join."""
+
+import polars as pl
+
+from eurobench_dagster.errors import SourceError
+from eurobench_dagster.transform.columns import ITEM
+
+AGREEMENT = 0.75  # keys agree a quarter of the time by chance
+
+
+def subject() -> pl.Expr:
+    """What stands before the slash of an id: MMLU's subject, or PolyMath's level."""
+    return pl.col("id").str.extract(r"^([^/]+)/[^/]+$")
+
+
+def by_position(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
+    """Takes English's ids if the whole sequence of subjects and keys in a split equals English's."""
+    parts = []
+    for (split,), ours in rows.partition_by("split", as_dict=True).items():
+        theirs = english.filter(split=split).with_columns(subject=subject())
+        shared = min(ours.height, theirs.height)
+        differs = pl.Series([False] * shared, dtype=pl.Boolean)
+        for column in ("subject", "answer"):
+            differs |= ours[column].head(shared).ne_missing(theirs[column].head(shared))
+        place = differs.arg_true()[0] if differs.any() else shared
+        if place < max(ours.height, theirs.height):
+            raise SourceError(
+                f"{ours['file'][min(place, ours.height - 1)]}: it has no ids, and stops agreeing with English at row "
+                f"{place + 1:,} of `{split}`: expected {_describe(theirs, place)}, but found {_describe(ours, place)} "
+                f"({ours.height:,} rows against {theirs.height:,}). Restore the lost rows, or use another source",
+                "repo",
+            )
+        parts.append(ours.with_columns(id=theirs["id"]))
+    return pl.concat(parts) if parts else rows.with_columns(id=pl.lit(None, pl.String))
+
+
+def _describe(rows: pl.DataFrame, place: int) -> str:
+    if place >= rows.height:
+        return "the end"
+    row = rows.row(place, named=True)
+    return f"{row.get('id', row['subject'])} with key {row['answer']}"
+
+
+def settle_offset(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
+    """Ids from `subject` and `number`, where each `file` counts from 0 or from 1, as its keys show."""
+    keys = english.select(*ITEM, key="answer")
+
+    def fit(offset: int) -> pl.DataFrame:
+        joined = rows.select("file", "split", "answer", id=pl.format("{}/{}", "subject", pl.col("number") - offset))
+        agrees = pl.col("answer").eq_missing(pl.col("key"))
+        return joined.join(keys, on=ITEM, how="left").group_by("file").agg(agrees.mean().alias(f"from_{offset}"))
+
+    fits = fit(0).join(fit(1), on="file").sort("file")
+    unclear = fits.filter((pl.max_horizontal("from_0", "from_1") < AGREEMENT) | (pl.col("from_0") == pl.col("from_1")))
+    if unclear.height:
+        file, from_0, from_1 = unclear.row(0)
+        raise SourceError(
+            f"{file}: its keys agree with English in {from_0:.0%} of rows if its ids count from 0, and in {from_1:.0%} "
+            "if from 1, so the join is unproven. Use another source or revision",
+            "revision",
+        )
+    offsets = fits.select("file", offset=(pl.col("from_1") > pl.col("from_0")).cast(pl.Int64))
+    rows = rows.join(offsets, on="file", maintain_order="left")
+    return rows.with_columns(id=pl.format("{}/{}", "subject", pl.col("number") - pl.col("offset")))
