@@ -4,6 +4,7 @@ results = run_lm_eval(release, ["eurobench_mmlu"], always("A"), output=tmp_path,
 """
 
 import re
+from unittest.mock import patch
 
 from lm_eval import simple_evaluate
 from lm_eval.api.model import LM
@@ -89,9 +90,10 @@ def run_lm_eval(release, tasks, model, output=None, **options):
         "task_manager": options.get("task_manager") or task_manager(release),
         "torch_random_seed": None,
     } | options
-    results = simple_evaluate(
-        model=model, model_args={"pretrained": model.name}, tasks=list(tasks), evaluation_tracker=tracker, **options
-    )
+    with patch("lm_eval.evaluator.add_env_info"):  # a second of listing packages on every run
+        results = simple_evaluate(
+            model=model, model_args={"pretrained": model.name}, tasks=list(tasks), evaluation_tracker=tracker, **options
+        )
     if tracker:
         samples = results.pop("samples")
         tracker.save_results_aggregated(results=results, samples=samples)

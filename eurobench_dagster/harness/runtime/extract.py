@@ -6,7 +6,7 @@ The reply becomes a string with one symbol for each token, and short patterns re
     L lead-in ("answer")      V verb ("is")             F filler ("option")            N denial ("not")
     J join ("or")             R reason ("because")      w any other word               : . , ? and newline
 
-Letters that are no answer then become H (hedged: "A or B"), I (an item of a list of options) or D (denied).
+Letters that are no answer then become H (hedged: "A or B"), I (an item of a list of options) or D (denied or asked).
 """
 
 import re
@@ -41,12 +41,12 @@ _WORD_FOLLOWS = re.compile(r"[ \t]+[*_`\"“„«$\\]*\w")
 _MID_SENTENCE = re.compile(r"[\w,] ")
 
 _LEAD_IN = r"(?:(?<!N)L[LFa]*(?:[V:-][VFJa:\n-]*|(?<=a))|B[F\n]*)"
-_STATED = re.compile(rf"{_LEAD_IN}([XHy])(?!\?)")
+_STATED = re.compile(rf"{_LEAD_IN}([XHy])")
 _STATED_TEXT = re.compile(rf"^[\na]*(T)[.\n]*\Z|{_LEAD_IN}(T)(?=[.,R\n]|\Z)")
 _OPENING = re.compile(r"[\nF:-]*([Xy])(?=[.,:TR\n-]|\Z)")
-_ENDORSED = re.compile(r"(?<!N)L[Fa]*(X)(?!\?)|(X)T?[VFa,-]*L(?![N?])")
+_ENDORSED = re.compile(r"(?<!N)L[Fa]*(X)|(X)T?[VFa,-]*L(?![N?])|(I)\.?T[V:-]*L(?=[.\n]|\Z)")
 _HEDGE = re.compile(r"[Xy]T?(?:,?J[Fa]*[Xy]T?|,[Xy](?=[,.J\n]|\Z))+")
-_DENIED = re.compile(r"N[VFLa]*:?(X)|(?<![V:])(X)T?[VFa]*N")
+_DENIED = re.compile(r"N[VFLa]*:?(X)|(?<![V:])(X)T?[VFa]*N|(X)\?")
 _LABEL = re.compile(r"^[F-]*([Xy])(?=.)", re.M)
 
 
@@ -93,8 +93,8 @@ def _best_evidence(tokens: list[_Token]) -> list[_Token]:
     """The tokens of the clearest kind that the reply has. They must agree."""
     symbols = _symbols(tokens)
     opening = _OPENING.match(symbols)
-    if opening and (asks_again := re.search(r"\?\n+I", symbols)):  # a base model went on to a question of its own
-        tokens = tokens[: asks_again.start()]
+    if opening and (own_options := re.search(r"\n[F-]*I", symbols)):  # a base model goes on to new questions
+        tokens = tokens[: own_options.start()]
     return (
         _found(_STATED, tokens)[-1:]
         or ([tokens[opening.start(1)]] if opening else [])
@@ -125,7 +125,7 @@ def _tokens(text: str, choices: Sequence[str], vocabulary: Vocabulary, question:
     option = "|".join(map(re.escape, reversed(phrases))) or "(?!)"
     item = " ".join([question, *choices]).casefold()
     tokens: list[_Token] = []
-    for match in re.finditer(rf"(?P<option>(?i:{option}))(?!{_CHAR}|[.,]\d)|(?P<word>{_WORD})|\S|\n", text):
+    for match in re.finditer(rf"(?<![-−])(?P<option>(?i:{option}))(?!{_CHAR}|[.,]\d)|(?P<word>{_WORD})|\S|\n", text):
         found = match[0]
         place = letters.get(found.upper())
         if match["option"]:

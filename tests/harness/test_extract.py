@@ -1,0 +1,221 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eurobench_dagster.config.load import load_config
+from eurobench_dagster.harness.runtime.extract import Vocabulary, extract_choice
+from eurobench_dagster.harness.settings import load_task_settings
+
+PROMPTS = load_task_settings(load_config()).prompts
+VOCABULARY = Vocabulary([prompts.replies.model_dump() for prompts in PROMPTS.values()])
+CITIES = ["Berlin", "Paris", "Rome", "Oslo"]
+
+# `{}` is each letter in turn: a rule that fails only on A, which is also a word, would bias the scores.
+ANSWERS = [
+    *[
+        "{}",
+        " {}\n",
+        "{}.",
+        "{})",
+        "({})",
+        "[{}]",
+        "**{}**",
+        "*{}*",
+        "`{}`",
+        '"{}"',
+        "'{}'",
+        "{}. 4",
+        "{}: yes",
+        "${}$",
+    ],
+    *["ANSWER: {}", "Answer:{}", "**Answer:** {}", "**Answer: {}**", "Answer: **{}**", "### Answer\n{}", "Answer - {}"],
+    *[
+        r"\boxed{{{}}}",
+        r"So $\boxed{{\text{{{}}}}}$.",
+        r"\boxed{{\textbf{{({})}}}}",
+        "<answer>{}</answer>",
+        "Option {}",
+    ],
+    "The correct answer is:\n\n**{}. Something**",
+    "The answer is {} because a cell has a wall.",
+    "Answer: {} because it fits",
+    "{} is correct.",
+    "{} is the right answer, as a city must be large.",
+    "I would go with {} here.",
+    "A capital is a seat of government. The answer is {}.",
+    "I considered A, B, C and D. Final answer: {}",
+    "The answer is C. Wait, no. The answer is {}.",
+    "A. Berlin\nB. Paris\nC. Rome\nD. Oslo\nAnswer: {}",
+    "Let us check each answer:\nA. Berlin is big.\nB. Paris is too.\nC. Rome\nD. Oslo\n\nThe best option is ({}).",
+    "The correct answer is:\n{}. That one\n\nThe options:\nA. one\nB. two\nC. three\nD. four",
+    "{}\n\nExplanation:\nA. one\nB. two\nC. three\nD. four",
+    " {}\n\nWhich is a fruit?\nA. pear\nB. leek\nC. kale\nD. rice\nAnswer: C",
+    " {}\n\n2. The largest planet is\nA. Mars\nB. Venus\nC. Jupiter\nD. Earth\nAnswer: C",
+    "<think>A? No.</think> {}",
+    "The answer is D, or C.</think>\n\n{}",
+    "[THINK]Answer: C[/THINK]{}",
+    "It boils at 100 °C, known since 300 B.C., so {}.",
+    "{}<|im_end|>",
+    "答案是{}。",
+    "Отговорът е {}.",
+    "La resposta correcta és la {}.",
+    "Správná odpověď je {}.",
+    "Det rigtige svar er {}.",
+    "Die Antwort ist {}",
+    "Die richtige Antwort lautet: {}) Das da",
+    "Η σωστή απάντηση είναι η {}.",
+    "La respuesta correcta es la opción {}.",
+    "A mi juicio, la respuesta es {}.",
+    "Õige vastus on {}.",
+    "Erantzun zuzena {} da.",
+    "Oikea vastaus on {}.",
+    "C'est simple. D'après le texte, la bonne réponse est l'option {}.",
+    "Is é {} an freagra ceart.",
+    "Točan odgovor je {}.",
+    "A válasz: {}",
+    "A helyes válasz a {}.",
+    "A helyes válasz az {}, mert igaz.",
+    "Rétta svarið er {}.",
+    "E quindi la risposta corretta è la {}.",
+    "Teisingas atsakymas yra {}.",
+    "Pareizā atbilde ir {}.",
+    "Точниот одговор е {}.",
+    "It-tweġiba t-tajba hija {}.",
+    "Riktig svar er {}.",
+    "Het juiste antwoord is {}.",
+    "Poprawna odpowiedź to {}.",
+    "A resposta correta é a {}.",
+    "A opção correta é a letra {}.",
+    "Răspunsul corect este {}.",
+    "В тексте сказано иначе. Правильный ответ — {}.",
+    "С учётом этого ответ {}.",
+    "Správna odpoveď je {}.",
+    "Pravilen odgovor je {}.",
+    "Përgjigjja e saktë është {}.",
+    "Тачан одговор је {}.",
+    "Rätt svar är {}.",
+    "Doğru cevap {}'dir.",
+    "Правильна відповідь: {}",
+]
+
+
+def letter(reply, choices=CITIES, question=""):
+    place = extract_choice(reply, choices, VOCABULARY, question)
+    return None if place is None else "ABCDE"[place]
+
+
+@pytest.mark.parametrize("reply", ANSWERS)
+def test_an_answer_is_found_whatever_its_letter(reply):
+    assert [letter(reply.format(given)) for given in "ABCD"] == list("ABCD")
+
+
+@pytest.mark.parametrize("lang", [lang for lang, prompts in PROMPTS.items() if prompts.answer])
+def test_each_prompts_own_label_is_a_lead_in(lang):
+    assert letter(f"A, C, D... {PROMPTS[lang].answer} B") == "B"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Απάντηση: Β", "B"),
+        ("Απάντηση: Γ", "C"),
+        ("Ответ: В", "B"),
+        ("Ответ: С.", "C"),
+        ("А", "A"),
+        ("Ответ: Б", "B"),
+        ("Не Б. Ответ: В", "C"),
+        ("Ｂ", "B"),
+        ("b", "B"),
+        ("(c)", "C"),
+        ("answer: a", "A"),
+        ("b) Paris", "B"),
+        ("A Berlin", "A"),
+        ("Paris", "B"),
+        ("The answer is Paris. Option A is in Germany.", "B"),
+        ("A is wrong, B is correct", "B"),
+        ("The answer is B, not A.", "B"),
+        ("The answer is not A but C.", "C"),
+        ("Answer: B, A is too small.", "B"),
+        ("Answer: B. The incorrect answer is A.", "B"),
+        ("The answer is B. Answer A is wrong.", "B"),
+        ("The answer is B. In Italy the answer would be C.", "B"),
+        ("B. Paris\n\nA is a German city.", "B"),
+        ("The answer is a city: C", "C"),
+        ("A. Berlin - incorrect\nB. Paris - correct\nC. Rome - incorrect\nD. Oslo - incorrect", "B"),
+        ("Answer: C\n\nWhy the others are not correct:\nA. Berlin is German.\nD. Oslo is Norwegian.", "C"),
+        ("The answer is B.\n\nOther answer options:\nA. Berlin is German.\nC. Rome is Italian.", "B"),
+        ("Antwort: B\n\nFalsche Antwort: A", "B"),
+    ],
+)
+def test_replies(reply, expected):
+    assert letter(reply) == expected
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *["", " \n", "I don't know.", "A or B", "A/B", "Answer: A, B", "The answer is B or C.", "Antwort: A oder B"],
+        *["It is not A", "The answer isn't A.", "Cevap A değil.", "A is incorrect.", "Both B and C could be right."],
+        *[
+            "A cell has a nucleus.",
+            "Answer: A cell has a nucleus.",
+            "The answer is a city.",
+            "It is a big one, e.g. that.",
+        ],
+        *["A válasz nem ismert.", "A resposta é a cidade.", "Ответ: В тексте этого нет.", "C'est faux.", "B-cells do."],
+        *[
+            "E",
+            "Answer: E",
+            "<think>The answer is B",
+            "<think>The answer is B</think>",
+            "Paris or Rome",
+            "Is the answer B?",
+        ],
+        "A. Berlin\nB. Paris\nC. Rome\nD. Oslo",
+        "Let us check each answer:\nA. Berlin is in Germany.\nB. Paris is",
+        "Answer A says one thing, and answer B says another.",
+        "The answer is B. Or rather, the answer is A or C.",
+        "Let x = a + b.",
+    ],
+)
+def test_no_guess(reply):
+    assert letter(reply) is None
+
+
+def test_the_items_own_length_counts():
+    assert letter("Answer: E", [*CITIES, "Bern"]) == "E"
+    assert letter("Answer: D", CITIES[:3]) is None
+
+
+def test_letters_inside_the_items_text_are_not_answers():
+    vitamins = ["Vitamin C", "Vitamin D", "Both A and B", "E. coli"]
+    assert letter("The answer is vitamin C.", vitamins) == "A"
+    assert letter("B. Vitamin D", vitamins) == "B"
+    assert letter("Answer: Both A and B", vitamins) == "C"
+    assert letter("Answer: E. coli", vitamins) == "D"
+    assert letter("Hepatitis B spreads by blood.", question="How does hepatitis B spread?") is None
+
+
+def test_a_letter_is_a_label_before_it_is_an_options_text():
+    assert letter("Answer: A", ["B", "A", "AB", "O"]) == "A"
+    assert letter("B. 4", ["1", "2", "3", "4"]) == "B"
+
+
+def test_a_number_names_an_option_only_as_the_whole_answer():
+    numbers = ["1", "-2", "2", "4"]
+    assert letter("4", numbers) == "D"
+    assert letter("The answer is -2.", numbers) == "B"
+    assert letter("1. First, add them.", numbers) is None
+    assert letter("The answer is 4.5", numbers) is None
+    assert letter("The answer is -4.", numbers) is None
+    assert letter("The answer is 4/5.", numbers) is None
+
+
+def test_a_text_that_two_options_share_names_neither():
+    assert letter("Paris", ["Paris", "Paris", "Rome", ""]) is None
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.text("ABCEabв .,:?\n*()\\{}<>is"), st.lists(st.text(max_size=5), min_size=2, max_size=5))
+def test_any_reply_gives_an_option_or_none(reply, choices):
+    assert extract_choice(reply, choices, VOCABULARY) in [None, *range(len(choices))]

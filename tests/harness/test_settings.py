@@ -1,0 +1,38 @@
+import pytest
+
+from eurobench_dagster.config.load import copy_default_config, load_config
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.harness.settings import load_task_settings
+
+
+def test_every_european_language_and_every_maths_language_has_its_wording():
+    config = load_config()
+    prompts = load_task_settings(config).prompts
+    european = [lang for lang, language in config.languages.items() if language.europe]
+    assert len(european) == 34
+    assert all(prompts[lang].choose and prompts[lang].replies.leads for lang in european)
+    assert all(prompts[lang].solve for lang in config.benchmarks["polymath"].languages)
+    assert {entry.written_by for entry in prompts.values()} == {"model"}
+
+
+@pytest.mark.parametrize(
+    ("file", "was", "now", "message"),
+    [
+        ("prompts.yaml", '  question: "Frage:"\n', "", r"prompts.yaml:\d+: de: .*incomplete. Add question"),
+        ("prompts.yaml", r"Endergebnis in \boxed{}", "Endergebnis", r"de: `solve` must ask for"),
+        ("prompts.yaml", "\nen:", "\nen-GB:", "`en` needs all its wording"),
+        ("prompts.yaml", "leads: antwort", "leads: ant(wort", r"de.replies.leads"),
+        ("tasks.yaml", "\nreply_tokens: 512", "\nreply_tokens: many", r"tasks.yaml:\d+: reply_tokens"),
+        ("tasks.yaml", "options: es", "options: xx", "`xx` is not in languages.yaml"),
+        ("tasks.yaml", "question: fr, options: es", "question: de, options: de", "the ordinary task"),
+        ("tasks.yaml", "question: fr, options: es", "question: en, options: en", "given twice"),
+        ("tasks.yaml", "sr: sr-Latn", "sr: sr-Grek", "add `sr-Grek` to prompts.yaml"),
+        ("settings.yaml", "training_set: null", "training_set: nowhere", "no train.jsonl. Run `eurobench training-set"),
+    ],
+)
+def test_a_mistake_names_its_place_and_remedy(tmp_path, file, was, now, message):
+    copy_default_config(tmp_path)
+    text = (tmp_path / file).read_text(encoding="utf-8")
+    (tmp_path / file).write_text(text.replace(was, now), encoding="utf-8")
+    with pytest.raises(EuroBenchError, match=message):
+        load_task_settings(load_config(tmp_path))

@@ -1,0 +1,105 @@
+"""What `render_tasks` writes. Nothing here needs lm-eval."""
+
+import ast
+import json
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.harness.training_pool import training_pool
+from tests.harness.releases import item, passage_item, problem, write_release
+
+
+def questions(langs, size=2):
+    return {lang: {"test": [item(f"q{number}", lang) for number in range(size)]} for lang in langs}
+
+
+def files(root):
+    return {path.relative_to(root): path.read_text(encoding="utf-8") for path in root.glob("tasks/**/*.*")}
+
+
+def read(root, name):
+    return yaml.load((root / "tasks" / f"{name}.yaml").read_text(), yaml.BaseLoader)
+
+
+def test_the_files_do_not_depend_on_the_folder(tmp_path):
+    one, other = (write_release(tmp_path / name, {"quiz": questions(["en", "de"])}) for name in ("one", "other"))
+    assert files(one) == files(other) != {}
+
+
+def test_rendering_imports_no_evaluation_library():
+    code = "import sys, eurobench_dagster.harness.tasks; print({'lm_eval', 'torch', 'datasets'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_shipped_code_imports_only_what_lm_eval_brings(tmp_path):
+    root = write_release(tmp_path, {"quiz": questions(["en"])})
+    nodes = [node for path, text in files(root).items() if path.suffix == ".py" for node in ast.walk(ast.parse(text))]
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    outside = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
+    assert outside == {"lm_eval", "math_verify", "packaging"}
+
+
+def test_a_language_without_wording_gets_the_english_forms(tmp_path):
+    root = write_release(tmp_path, {"quiz": questions(["en", "de", "zh-Hans"])})
+    assert read(root, "eurobench_quiz_gen")["task"] == [
+        f"eurobench_quiz_{lang}_gen" for lang in ("en", "de", "zh-Hans")
+    ]
+    assert read(root, "eurobench_quiz_native")["task"] == ["eurobench_quiz_en_native", "eurobench_quiz_de_native"]
+
+
+def test_a_partial_language_is_only_in_a_group_without_a_score(tmp_path):
+    root = write_release(tmp_path, {"quiz": questions(["en"]) | questions(["hr"], size=1)})
+    holders = [path.stem for path, text in files(root).items() if text.startswith("group") and '_hr"' in text]
+    assert holders == ["eurobench_quiz_partial"]
+    assert "aggregate_metric_list" not in read(root, "eurobench_quiz_partial")
+
+
+def test_a_language_with_only_pinned_items_has_no_cloze_task(tmp_path):
+    benchmarks = {"quiz": questions(["en"]) | questions(["hr"], size=1)}
+    root = write_release(tmp_path, benchmarks, pins=[("quiz", "test", "q0", "ABC|D")])
+    assert [path.stem for path in root.glob("tasks/eurobench_quiz_??_cloze.yaml")] == ["eurobench_quiz_en_cloze"]
+
+
+def test_a_benchmark_can_take_another_script(tmp_path):
+    root = write_release(tmp_path, {name: questions(["en", "sr"]) for name in ("okapi_arc", "quiz")})
+    found = [read(root, f"eurobench_{name}_sr_native")["metadata"]["eurobench"] for name in ("okapi_arc", "quiz")]
+    assert [task["prompt_lang"] for task in found] == ["sr-Latn", "sr"]
+
+
+def test_levels_without_weights_get_no_weighted_score(tmp_path):
+    root = write_release(tmp_path, {"sums": {"en": {"test": [problem("easy/0", "1")]}}})
+    metrics = [line["metric"] for line in read(root, "eurobench_sums")["aggregate_metric_list"]]
+    assert metrics == ["exact_match", "unparsed", "exact_match_easy"]
+
+
+def test_names_that_clash_are_refused(tmp_path):
+    with pytest.raises(EuroBenchError, match=r"share a name: eurobench_quiz_de\b.*Rename"):
+        write_release(tmp_path, {"quiz": questions(["en", "de"]), "quiz_de": questions(["en"])})
+
+
+def test_the_training_pool_is_small_and_spread_over_the_file(tmp_path):
+    path = tmp_path / "train.jsonl"
+    path.write_text("".join(json.dumps(passage_item(f"{number:04}#1")) + "\n" for number in range(1000)))
+    assert [json.loads(line)["id"] for line in training_pool(path, 4).splitlines()] == [
+        f"{number:04}#1" for number in (0, 250, 500, 750)
+    ]
+    assert training_pool(path, 5000) == path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        (json.dumps(passage_item("a#1")) + '\n{"id": "cut', ":2 is not a training row"),
+        (json.dumps(item("a")), "passage: Field required"),
+    ],
+)
+def test_a_damaged_training_set_is_refused(tmp_path, text, message):
+    (tmp_path / "train.jsonl").write_text(text)
+    with pytest.raises(EuroBenchError, match=f"{message}.*eurobench training-set"):
+        training_pool(tmp_path / "train.jsonl", 200)
