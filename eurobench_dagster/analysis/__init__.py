@@ -1,0 +1,1 @@
+"""Statistics on the sample logs of lm-eval."""

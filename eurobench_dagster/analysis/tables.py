@@ -1,0 +1,238 @@
+"""A comparison as tables to read. The terminal and the page both show these."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+from eurobench_dagster.analysis.comparison import Comparison, Row
+
+ALPHA = 0.05
+_NONE = "–"
+_BESIDE = " · "
+_BY_LETTER = {"Recall": "recall", "Picks": "pick_share"}
+_APART = {"partial": "partial languages, on fewer items", "cross": "cross-lingual"}
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    low: float
+    high: float
+    signed: bool = False
+
+    def __str__(self) -> str:
+        value, low, high = (f"{100 * end:{'+' if self.signed else ''}.1f}" for end in (self.value, self.low, self.high))
+        return f"{value} [{low}, {high}]"
+
+
+@dataclass(frozen=True)
+class Share:
+    """A percentage that the page shades."""
+
+    value: float
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{100 * self.value:.1f}"
+
+
+Cell = str | int | Interval | Share
+Columns = dict[str, Callable[[Row], Cell | None]]
+
+
+@dataclass(frozen=True)
+class Table:
+    topic: str  # a key of Comparison.tables
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+    models: list[str]  # of each row
+    long: bool = False  # left out of the terminal, and folded on the page
+
+    @property
+    def numbers(self) -> list[int]:
+        return [place for place, name in enumerate(self.header) if name not in ("Language", "Model", "Part", "Signal")]
+
+    def by_model(self) -> Iterator["Table"]:
+        """Narrower tables, with the model in the title."""
+        if "Model" not in self.header:
+            yield self
+            return
+        title, _, apart = self.title.partition(_BESIDE)
+        for model in dict.fromkeys(self.models):
+            rows = [[lang, *rest] for lang, own, *rest in self.rows if own == model]
+            header = [name for name in self.header if name != "Model"]
+            yield Table(self.topic, _title(title, model, apart), header, rows, [model] * len(rows))
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    tables: list[Table]
+
+
+def sections(comparison: Comparison) -> list[Section]:
+    """One for each benchmark and form."""
+    parts = {name: _split(rows, "benchmark", "form") for name, rows in comparison.tables.items()}
+    makers = {
+        "scores": _scores,
+        "language_gaps": _gaps,
+        "model_differences": _differences,
+        "positions": _positions,
+        "memorisation": _memorisation,
+        "breakdowns": _breakdowns,
+    }
+    return [
+        Section(", ".join(key), [table for name, make in makers.items() for table in make(parts[name].get(key, []))])
+        for key in parts["scores"]
+    ]
+
+
+def _scores(rows: list[Row]) -> Iterator[Table]:
+    columns: Columns = {
+        "Items": itemgetter("items"),
+        "Score": lambda row: _interval(row, "score"),
+        "Flagged": _flagged,
+        "Without them": lambda row: _interval(row, "score", "unflagged_"),
+        "Unparsed": lambda row: _percent(row["unparsed"]) if row["unparsed"] else None,
+    }
+    for (metric,), own in _split(rows, "metric").items():
+        yield from _tables("scores", f"Scores ({metric})", own, columns)
+
+
+def _gaps(rows: list[Row]) -> Iterator[Table]:
+    columns: Columns = {
+        "Items": itemgetter("items"),
+        "Gap": lambda row: _interval(row, "difference"),
+        "Holm p": lambda row: _p(row["p_holm"]),
+        "Same answer": lambda row: _percent(row["same_answer"]),
+        "By chance": lambda row: _percent(row["same_by_chance"]),
+        "Without flagged": lambda row: _interval(row, "difference", "unflagged_"),
+    }
+    for (metric,), own in _split(rows, "metric").items():
+        yield from _tables("language_gaps", f"Gaps to English ({metric})", own, columns)
+
+
+def _differences(rows: list[Row]) -> Iterator[Table]:
+    for (metric, model, other), own in _split(rows, "metric", "model", "other").items():
+        columns: Columns = {
+            "Items": itemgetter("items"),
+            "Difference": lambda row: _interval(row, "difference"),
+            "Won": itemgetter("wins"),
+            "Lost": itemgetter("losses"),
+            "McNemar p": lambda row: _p(row["p_mcnemar"]),
+            "Sign-flip p": lambda row: _p(row["p"]),
+            "Holm p": lambda row: _p(row["p_holm"]),
+        }
+        if all(_p(row["p"]) == _p(row["p_mcnemar"]) for row in own if row["kind"] != "mean"):
+            del columns["Sign-flip p"]
+        yield from _tables("model_differences", f"Difference ({metric})", own, columns, f"{model} minus {other}")
+
+
+def _positions(rows: list[Row]) -> Iterator[Table]:
+    letters = sorted({row["letter"] for row in rows})
+    series = [
+        own[0] | {f"{name} {row['letter']}": row[key] for row in own for name, key in _BY_LETTER.items()}
+        for own in _split(rows, "model", "lang").values()
+    ]
+    columns: Columns = {f"{name} {letter}": _share_of(f"{name} {letter}") for name in _BY_LETTER for letter in letters}
+    yield from _tables("positions", "Position bias", series, columns)
+
+
+def _share_of(key: str) -> Callable[[Row], Share | None]:
+    return lambda row: None if row.get(key) is None else Share(row[key])
+
+
+def _memorisation(rows: list[Row]) -> Iterator[Table]:
+    columns: Columns = {
+        "Wrong": itemgetter("wrong"),
+        "On the source's letter": _share_of("observed"),
+        "Expected": _share_of("expected"),
+        "p": lambda row: _p(row["p"]),
+        "Holm p": lambda row: _p(row["p_holm"]),
+        "Signal": lambda row: "untestable" if row["p"] is None else "yes" if row["p_holm"] < ALPHA else "no",
+    }
+    yield from _tables("memorisation", "Memorisation", rows, columns)
+
+
+def _breakdowns(rows: list[Row]) -> Iterator[Table]:
+    """Parts go across and languages down, except for subjects, of which there are too many."""
+    for (metric, by), own in sorted(_split(rows, "metric", "by").items()):
+        title = f"By {by} ({metric})"
+        if by == "subject":
+            yield from _subjects(title, own)
+            continue
+        series = [
+            parts[0] | {"parts": {row["part"]: _part(row) for row in parts}}
+            for parts in _split(own, "model", "lang").values()
+        ]
+        columns: Columns = {part: _part_of(part) for (part,) in _split(own, "part")}
+        yield from _tables("breakdowns", title, series, columns)
+
+
+def _subjects(title: str, rows: list[Row]) -> Iterator[Table]:
+    for (model, apart), own in _split(
+        [row | {"apart": _APART.get(row["kind"])} for row in rows], "model", "apart"
+    ).items():
+        languages = [lang for (lang,) in _split(own, "lang")]
+        cells = {(row["part"], row["lang"]): _part(row) for row in own}
+        body: list[list[Cell]] = [
+            [part, *(cells.get((part, lang), _NONE) for lang in languages)] for (part,) in sorted(_split(own, "part"))
+        ]
+        yield Table("breakdowns", _title(title, model, apart), ["Part", *languages], body, [model] * len(body), True)
+
+
+def _part(row: Row) -> Share:
+    return Share(row["score"], f"{_interval(row, 'score')} on {row['items']:,} items")
+
+
+def _part_of(part: str) -> Callable[[Row], Share | None]:
+    return lambda row: row["parts"].get(part)
+
+
+def _tables(topic: str, title: str, rows: list[Row], columns: Columns, subject: str = "") -> Iterator[Table]:
+    """A language's models stand together. Partial and cross-lingual tasks get a table of their own."""
+    kinds = ["full", "mean", *_APART]
+    ordered = sorted(rows, key=lambda row: (kinds.index(row["kind"]), row["lang"] != "en", row["lang"]))
+    for apart, group in groupby(ordered, key=lambda row: _APART.get(row["kind"])):
+        own = list(group)
+        models = [row["model"] for row in own]
+        alone = len(set(models)) == 1
+        named: Columns = {"Language": _language} | ({} if alone else {"Model": itemgetter("model")})
+        cells = {name: [cell(row) for row in own] for name, cell in (named | columns).items()}
+        filled = {name: column for name, column in cells.items() if any(cell is not None for cell in column)}
+        body = [[_NONE if cell is None else cell for cell in row] for row in zip(*filled.values(), strict=True)]
+        yield Table(topic, _title(title, subject or (models[0] if alone else ""), apart), list(filled), body, models)
+
+
+def _title(title: str, subject: str, apart: str | None) -> str:
+    return title + (f": {subject}" if subject else "") + (_BESIDE + apart if apart else "")
+
+
+def _language(row: Row) -> str:
+    return f"mean of {row['languages']}" if row["kind"] == "mean" and "languages" in row else row["lang"]
+
+
+def _interval(row: Row, name: str, prefix: str = "") -> Interval | None:
+    value, low, high = (row[prefix + key] for key in (name, "low", "high"))
+    return None if value is None else Interval(value, low, high, signed=name == "difference")
+
+
+def _flagged(row: Row) -> int | None:
+    return None if row["unflagged_items"] is None else row["items"] - row["unflagged_items"]
+
+
+def _percent(value: float | None) -> str | None:
+    return None if value is None else f"{100 * value:.1f}"
+
+
+def _p(value: float | None) -> str | None:
+    return None if value is None else "<0.0001" if value < 0.0001 else f"{value:.4f}"
+
+
+def _split(rows: Iterable[Row], *keys: str) -> dict[tuple[str, ...], list[Row]]:
+    groups: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return groups
