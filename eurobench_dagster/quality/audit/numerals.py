@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-_NUMBER = re.compile(r"\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
+_NUMBER = re.compile(r"\d+\.\d+(?=,\d+\.\d)|\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
+_BARE_POINT = re.compile(r"\.(?<![^\s$=(-]\.)(?=\d)")  # .5
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+|[₀-₉]+|[¼½¾⅐-⅞]")
 _LATEX_SEPARATOR = re.compile(r"(?<=\d)(?:\{([.,])\}|(,)\\!|\\[, ;])(?=\d)")
 
@@ -14,19 +16,24 @@ class Number(NamedTuple):
     written: str
     readings: frozenset[str]  # `1,500` is 1500 or 1.5, as conventions differ
 
+    @property
+    def values(self) -> list[float]:
+        return [float(reading) for reading in self.readings if re.fullmatch(r"\d+(\.\d+)?", reading)]
 
-def numbers_in(text: str) -> list[Number]:
+
+def numbers_in(text: str, decimal_marks: str = ".,") -> list[Number]:
     if "\\" in text or "{" in text:
         text = _LATEX_SEPARATOR.sub(lambda match: match[1] or match[2] or " ", text)
     if not text.isascii():
         text = _RAISED.sub(lambda match: f"^{unicodedata.normalize('NFKC', match[0])}^", text)
         for odd, plain in zip("\u00a0\u202f\u2009٫٬", "   .,", strict=True):
             text = text.replace(odd, plain)
-    return [_read(written) for written in _NUMBER.findall(text)]
+    text = _BARE_POINT.sub("0.", text)
+    return [_read(written, decimal_marks) for written in _NUMBER.findall(text)]
 
 
 @lru_cache(4096)
-def _read(written: str) -> Number:
+def _read(written: str, decimal_marks: str = ".,") -> Number:
     written = "".join(str(unicodedata.digit(character, character)) for character in written)
     *groups, last = re.split(r"\D", written)
     if not groups:
@@ -36,37 +43,50 @@ def _read(written: str) -> Number:
         whole = "".join(groups).lstrip("0")
         if len(last) == 3 and whole:
             readings.add(whole + last)
-        if written[-len(last) - 1] in ".,":
+        if written[-len(last) - 1] in decimal_marks:
             readings.add(f"{whole or 0}.{last}".rstrip("0").rstrip("."))
     return Number(written, frozenset(readings or [written]))
 
 
-def significant(numbers: list[Number]) -> list[Number]:
-    """The same numbers, equal whatever their power of ten."""
-    return [Number(written, frozenset([re.sub(r"\D", "", written).strip("0")])) for written, _ in numbers]
-
-
-def unmatched(ours: list[Number], theirs: list[Number]) -> tuple[list[Number], list[Number]]:
-    """What each side has left after pairing equal numbers. `1,2` and `8.30` may also be two numbers."""
-    ours, theirs = _pair_off(ours, theirs)
-    if ours and theirs:
-        for sides in ((_split(ours), theirs), (ours, _split(theirs)), (_split(ours, ","), _split(theirs, ","))):
-            left = _pair_off(*sides)
-            if len(left[0]) < len(sides[0]) and len(left[0]) + len(left[1]) < len(ours) + len(theirs):
-                ours, theirs = left
+def unmatched(english: str, text: str) -> tuple[list[Number], list[Number]]:
+    """The numbers that only English has, and those that only `text` has."""
+    ours, theirs = numbers_in(english, "."), numbers_in(text)
+    ours, theirs = pair_off(*pair_off(ours, theirs, lambda a, b: a.written == b.written), _may_be_equal)
+    if sorted(_parts(*ours)) == sorted(_parts(*theirs)):
+        return [], []
+    ours, theirs = _pair_parts(ours, theirs)
+    theirs, ours = _pair_parts(theirs, ours)
     return ours, theirs
 
 
-def _split(numbers: list[Number], separator: str = r"\D") -> list[Number]:
-    return [_read(part) for number in numbers for part in re.split(separator, number.written)]
-
-
-def _pair_off(ours: list[Number], theirs: list[Number]) -> tuple[list[Number], list[Number]]:
+def pair_off(
+    ours: list[Number], theirs: list[Number], match: Callable[[Number, Number], bool]
+) -> tuple[list[Number], list[Number]]:
+    """What each side has left once every number has taken one that matches it."""
     left, theirs = [], list(theirs)
     for number in ours:
-        equal = (other for other in theirs if number.readings & other.readings)
-        if twin := number if number in theirs else next(equal, None):
+        if twin := next((other for other in theirs if match(number, other)), None):
             theirs.remove(twin)
         else:
             left.append(number)
+    return left, theirs
+
+
+def _may_be_equal(ours: Number, theirs: Number) -> bool:
+    return not ours.readings.isdisjoint(theirs.readings)
+
+
+def _parts(*numbers: Number) -> list[Number]:
+    return [_read(part) for number in numbers for part in re.split(r"\D", number.written)]
+
+
+def _pair_parts(ours: list[Number], theirs: list[Number]) -> tuple[list[Number], list[Number]]:
+    """`1,2` and `8.30` may be two numbers on the other side."""
+    left = []
+    for number in ours:
+        unpaired, rest = pair_off(_parts(number), theirs, _may_be_equal)
+        if unpaired:
+            left.append(number)
+        else:
+            theirs = rest
     return left, theirs
