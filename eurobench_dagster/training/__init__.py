@@ -1,0 +1,1 @@
+"""Assembles Belebele's English training set from six archives."""
