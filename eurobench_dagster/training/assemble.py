@@ -21,7 +21,7 @@ from eurobench_dagster.training.settings import SPLITS, SourceName
 from eurobench_dagster.training.stages import CLEAN, NAME, RAW, TEST_PASSAGES, Assembly
 from eurobench_dagster.training.summary import Skipped, SourceSummary, SplitSummary, Summary
 from eurobench_dagster.transform import ledger
-from eurobench_dagster.transform.columns import COLUMNS
+from eurobench_dagster.transform.columns import COLUMNS, ITEM
 from eurobench_dagster.transform.plan import permute, plan_permutations
 
 
@@ -55,7 +55,7 @@ def draft(assembly: Assembly) -> Draft:
         raise EuroBenchError("\n".join(["No item is left, so nothing was written:", *causes]))
     progress.info("shuffling and checking %d items", items.height)
     rows = shuffle(items, seed)
-    lines = ledger.join([*(entry.frame("ledger") for entry in cleaned), audit_english(rows)])
+    lines = ledger.join([*(entry.frame("ledger") for entry in cleaned), _flags(rows)])
     lines = lines.with_columns(benchmark=pl.lit(NAME), lang=pl.lit(ENGLISH))
     sources = {name: _describe(assembly, name, rows, lines) for name in names}
     data = {split: _jsonl(rows.filter(split=split).drop("split")) for split in map(str, SPLITS)}
@@ -91,6 +91,11 @@ def failed_checks(findings: list[Finding]) -> str:
         f"The training set failed its checks, so nothing was written:\n{listing(findings)}\n"
         "No source file should cause this: please report a fault in EuroBench."
     )
+
+
+def _flags(rows: pl.DataFrame) -> pl.DataFrame:
+    sources = rows.select(*ITEM, source="source_dataset")
+    return audit_english(rows).drop("source").join(sources, on=ITEM).select(ledger.FIELDS)
 
 
 def _jsonl(rows: pl.DataFrame) -> bytes:

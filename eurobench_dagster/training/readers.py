@@ -151,6 +151,7 @@ def _multirc(texts: Texts, _split: str) -> Iterator[Item]:
 
 
 _MCTEST_QUESTIONS = 4
+_MCTEST_PREFIX = re.compile(r"^(one|multiple):")
 
 
 def _mctest(texts: Texts, _split: str) -> Iterator[Item]:
@@ -168,11 +169,14 @@ def _mctest(texts: Texts, _split: str) -> Iterator[Item]:
     if numbers != sorted(numbers):
         raise _unexpected(stories_path, "its stories are out of order, so the keys would not match")
     for (id, _, story, *cells), letters in zip(stories, keys, strict=True):
+        if not any(_MCTEST_PREFIX.match(question) for question in cells[:: 1 + OPTIONS]):
+            raise _unexpected(stories_path, f"no question of {id[:40]} starts with `one:` or `multiple:`")
         passage = story.replace(r"\newline", "\n").replace(r"\tab", "\t")
         for number, key in enumerate(letters):
             question, *choices = cells[number * (1 + OPTIONS) :][: 1 + OPTIONS]
-            question = re.sub(r"^\s*(one|multiple):", "", question)
-            yield Item(f"{id}#{number + 1}", passage, question, choices, _lettered(key, choices))
+            yield Item(
+                f"{id}#{number + 1}", passage, _MCTEST_PREFIX.sub("", question), choices, _lettered(key, choices)
+            )
 
 
 def _cells(path: str, text: str, width: int) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Tiny model-written sources in the six formats. Every right option starts with `right`, and no other does."""
+"""Tiny model-written sources in the six formats. Only a right option's text starts with `right`."""
 
 import io
 import json
@@ -95,7 +95,7 @@ FILES = {
     },
     "sciq": {
         "SciQ dataset-2 3/train.json": json.dumps([*map(sciq_row, range(8)), sciq_row(8, support=" ")]),
-        SCIQ_DEV: json.dumps(list(map(sciq_row, range(4)))),
+        SCIQ_DEV: json.dumps([*map(sciq_row, range(3)), sciq_row(3, distractor1="right")]),
         "__MACOSX/SciQ dataset-2 3/._train.json": "\0",
     },
     "multirc": {

@@ -71,7 +71,7 @@ def flipped(data, place):
         ("sciq", zipped(FILES["sciq"], zipfile.ZIP_BZIP2), "packed in an unusual way"),
         ("race", packed("race")[:-30], "RACE.tar.gz is cut short or damaged"),
         ("race", flipped(packed("race"), -6), "CRC check failed"),
-        ("race", gzip.compress(tarred(FILES["race"], "w")[:2048]), "no end marker"),
+        ("race", gzip.compress(tarred({"a": "1", "b": "2"}, "w")[:1024]), "no end marker"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,
 )

@@ -90,6 +90,11 @@ def test_every_row_read_is_kept_or_in_the_ledger(whole):
     assert "Passages that it lacks were not checked" in summary.warnings[0]
 
 
+def test_an_answer_that_is_there_twice_is_flagged(whole):
+    flags = [line for line in lines(whole[0].out / "ledger.jsonl") if line["id"] == "sciq/dev/3"]
+    assert [(line["action"], line["source"], line["severity"]) for line in flags] == [("flagged", "SciQ", "high")]
+
+
 def test_unpacked_sources_give_the_same_bytes_and_another_seed_does_not(whole, tmp_path):
     for files in FILES.values():
         write_files(tmp_path / "unpacked", files)

@@ -48,7 +48,7 @@ def test_each_format_gives_its_text_and_marks_the_right_options(name, id, passag
     assert items.height == 4
     assert items.select("id", "passage", "question").row(0) == (id, passage, question)
     for choices, right in items.select("choices", "right").rows():
-        assert right == [place for place, option in enumerate(choices) if option.startswith("right")]
+        assert {choices[place] for place in right} == {option for option in choices if option.startswith("right")}
 
 
 @pytest.mark.parametrize("name", ONE_SPLIT)
@@ -95,6 +95,7 @@ def test_mctest_from_a_spreadsheet_loses_the_added_quotes():
         ("mctest", [mctest_story("mc.0") + mctest_story("mc.1"), KEYS], "2 stories, but file1 has 1 lines"),
         ("mctest", [mctest_story("mc.1") + mctest_story("mc.0"), KEYS * 2], "out of order"),
         ("mctest", [mctest_story("mc.0", "a\ttab"), KEYS], "line 1 has 24 tab-separated cells, not 23"),
+        ("mctest", ["\t".join(mctest_story("mc.0").strip().split("\t")[::-1]), KEYS], "starts with `one:`"),
         ("mctest", [mctest_story("mc.0")], "expected two files"),
         ("mcscript", [mcscript_file()[:-9]], "file0 is damaged.*line 2"),
         ("mcscript", [mcscript_file().replace("correct=", "ok=")], "no attribute 'correct' in instance 0"),
