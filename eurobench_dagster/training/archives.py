@@ -112,8 +112,10 @@ def _read_zip(file: io.BufferedIOBase, name: str, patterns: list[str], max_mib: 
 
 
 def _read_tar(stream: io.BufferedIOBase, name: str, patterns: list[str], max_mib: int) -> Found:
-    data = stream.read((max_mib << 20) + 1)  # to the end, as only there does gzip test its checksum
-    _refuse_large(name, len(data), max_mib)
+    buffer = io.BytesIO()
+    while buffer.write(stream.read(2**20)):  # to the end, as only there does gzip test its checksum
+        _refuse_large(name, buffer.tell(), max_mib)
+    data = buffer.getvalue()
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
         members = archive.getmembers()
         if data[archive.offset : archive.offset + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
