@@ -209,7 +209,7 @@ fr:
     fillers: la le option choix lettre donc finale
     denials: pas non faux fausse mauvaise
     joins: ou et
-    reasons: car parce
+    reasons: parce puisque
 
 ga:
   written_by: model

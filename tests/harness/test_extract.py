@@ -176,6 +176,11 @@ def test_replies(reply, expected):
         "Answer A says one thing, and answer B says another.",
         "The answer is B. Or rather, the answer is A or C.",
         "Let x = a + b.",
+        "Take the basis B_1.",
+        "A car is slower.",
+        "A Berlin street is long.",
+        "A. Berlin B. Paris C. Rome D. Oslo",
+        "Answer: B. Paris or C. Rome",
     ],
 )
 def test_no_guess(reply):
@@ -194,6 +199,12 @@ def test_letters_inside_the_items_text_are_not_answers():
     assert letter("Answer: Both A and B", vitamins) == "C"
     assert letter("Answer: E. coli", vitamins) == "D"
     assert letter("Hepatitis B spreads by blood.", question="How does hepatitis B spread?") is None
+
+
+def test_a_repeated_question_is_no_answer():
+    question = "If A = {1, 2}, which city is largest?"
+    assert letter(f"Question: {question}", question=question) is None
+    assert letter(f"Question: {question}\nC", question=question) == "C"
 
 
 def test_a_letter_is_a_label_before_it_is_an_options_text():
@@ -215,7 +226,7 @@ def test_a_text_that_two_options_share_names_neither():
     assert letter("Paris", ["Paris", "Paris", "Rome", ""]) is None
 
 
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.text("ABCEabв .,:?\n*()\\{}<>is"), st.lists(st.text(max_size=5), min_size=2, max_size=5))
 def test_any_reply_gives_an_option_or_none(reply, choices):
     assert extract_choice(reply, choices, VOCABULARY) in [None, *range(len(choices))]

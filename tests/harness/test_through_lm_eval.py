@@ -283,6 +283,11 @@ def test_logs_keep_the_row_the_release_and_the_pick(run, release, tmp_path):
     assert sample["doc_hash"] == other["doc_hash"]
 
 
+def test_predict_only_still_logs_what_was_read(run):
+    sample = samples(run("polymath_de", predict_only=True), "polymath_de")["low/1"]
+    assert sample["doc"]["eurobench"]["boxed"] == "[0,1]"
+
+
 def test_cached_requests_of_another_release_are_not_reused(tmp_path, monkeypatch):
     monkeypatch.setattr("lm_eval.caching.cache.PATH", str(tmp_path / "cache"))
     for answer in (0, 1):

@@ -43,6 +43,9 @@ class ReleaseTask(ConfigurableTask):
     def aggregation_of(self, metric: str) -> str | Callable[[list[Any]], float]:
         return "mean"
 
+    def override_metric(self, metric_name: str) -> None:
+        """Under --predict_only the metrics stay, as scoring is what adds the picks to the logs."""
+
     def items(self) -> list[Row]:
         return self.release.items(self.spec)
 

@@ -32,8 +32,10 @@ _ALSO_WORDS = "AEIOАВСЕ"
 _CHAR = r"[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ϿЀ-ӿ]"  # not \w: Chinese has no spaces around a letter
 _WORD = (
     r"\d+(?:[.,]\d+)*\s?°\s?[CFС]|°[CFС]|(?:[^\W\d]\.){2,}"  # 5 °C, B.C.
-    rf"|[A-E](?=['’]d[iı]r)|{_CHAR}+(?:['’-]{_CHAR}+)*|[^\W_]"  # Turkish B'dir, but not C'est or B-cell
+    rf"|[A-E](?=['’]d[iı]r)|{_CHAR}+(?:['’_^-]{_CHAR}+)*|[^\W_]"  # Turkish B'dir, but not C'est, B-cell or B_1
 )
+_TOKEN = re.compile(rf"(?P<word>{_WORD})|\S|\n")
+_GOES_ON = re.compile(rf"{_CHAR}|[.,]\d")
 _WRAPPER = re.compile(r"\\(?:text\w*|math\w+)\s*\{([^{}]*)\}")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{|<answer>", re.I)
 _MARKUP = re.compile(r"</?\w{1,10}>|<\|\w+\|>")
@@ -45,7 +47,7 @@ _STATED = re.compile(rf"{_LEAD_IN}([XHy])")
 _STATED_TEXT = re.compile(rf"^[\na]*(T)[.\n]*\Z|{_LEAD_IN}(T)(?=[.,R\n]|\Z)")
 _OPENING = re.compile(r"[\nF:-]*([Xy])(?=[.,:TR\n-]|\Z)")
 _ENDORSED = re.compile(r"(?<!N)L[Fa]*(X)|(X)T?[VFa,-]*L(?![N?])|(I)\.?T[V:-]*L(?=[.\n]|\Z)")
-_HEDGE = re.compile(r"[Xy]T?(?:,?J[Fa]*[Xy]T?|,[Xy](?=[,.J\n]|\Z))+")
+_HEDGE = re.compile(r"[Xy](?:[.:]?T)?(?:,?J[Fa]*[Xy]T?|,[Xy](?=[,.J\n]|\Z)|(?<=T),?X[.:]?T)+")
 _DENIED = re.compile(r"N[VFLa]*:?(X)|(?<![V:])(X)T?[VFa]*N|(X)\?")
 _LABEL = re.compile(r"^[F-]*([Xy])(?=.)", re.M)
 
@@ -60,7 +62,7 @@ class Vocabulary:
 
     def symbol(self, word: str) -> str:
         word = re.sub(r"^\w+n['’]t$", "not", word.casefold())
-        word = re.sub(r"^\w{1,2}['’-]", "", word)  # l'option, c'est, it-tweġiba
+        word = re.sub(r"^[^\W\d]{1,2}['’-]", "", word)  # l'option, c'est, it-tweġiba
         entries = [word, *(f"{word[:length]}*" for length in range(min(len(word), 20), 2, -1))]
         return next((self._symbols[entry] for entry in entries if entry in self._symbols), "w")
 
@@ -74,7 +76,7 @@ class _Token:
 
 def extract_choice(reply: str, choices: Sequence[str], vocabulary: Vocabulary, question: str = "") -> int | None:
     """The place in `choices` that the reply names. None if it names none, or doesn't settle on one."""
-    tokens = _tokens(_cleaned(reply), choices, vocabulary, question)
+    tokens = _tokens(_cleaned(reply, question), choices, vocabulary, question)
     _mark_lists(tokens)
     for hedge in _HEDGE.finditer(_symbols(tokens)):
         letters = [token for token in tokens[hedge.start() : hedge.end()] if token.symbol in "Xy"]
@@ -112,8 +114,11 @@ def _found(pattern: re.Pattern[str], tokens: list[_Token]) -> list[_Token]:
     return [tokens[match.start(match.lastindex or 0)] for match in pattern.finditer(_symbols(tokens))]
 
 
-def _cleaned(reply: str) -> str:
-    text = _WRAPPER.sub(r"\1", unicodedata.normalize("NFKC", without_reasoning(reply)))
+def _cleaned(reply: str, question: str) -> str:
+    text = without_reasoning(reply)
+    if len(question.split()) > 3:  # the letters of a repeated question are no answers; a short one may recur by chance
+        text = text.replace(question, "?")
+    text = _WRAPPER.sub(r"\1", unicodedata.normalize("NFKC", text))
     return _MARKUP.sub("*", _BOX.sub("☐", text)).strip()
 
 
@@ -121,18 +126,16 @@ def _tokens(text: str, choices: Sequence[str], vocabulary: Vocabulary, question:
     # В is B by its look, but the third option for a model that counts А, Б, В, Г.
     letters = _CYRILLIC_ORDER if re.search(r"\b[БГ]\b", text) else _LOOK_ALIKE
     texts = [unicodedata.normalize("NFKC", choice).strip().rstrip(".") for choice in choices]
-    phrases = sorted((text for text in texts if re.sub(r"\W", "", text).upper() not in {"", *letters}), key=len)
-    option = "|".join(map(re.escape, reversed(phrases))) or "(?!)"
+    phrases = {place: text for place, text in enumerate(texts) if re.sub(r"\W", "", text).upper() not in {"", *letters}}
     item = " ".join([question, *choices]).casefold()
     tokens: list[_Token] = []
-    for match in re.finditer(rf"(?<![-−])(?P<option>(?i:{option}))(?!{_CHAR}|[.,]\d)|(?P<word>{_WORD})|\S|\n", text):
-        found = match[0]
+    end = 0
+    while match := _TOKEN.search(text, end):
+        found, end = match[0], match.end()
         place = letters.get(found.upper())
-        if match["option"]:
-            same = [place for place, choice in enumerate(texts) if choice == found] or [
-                place for place, choice in enumerate(texts) if choice.casefold() == found.casefold()
-            ]
-            tokens.append(_Token("T", same[0] if len(same) == 1 else None))
+        if named := _options_at(text, match.start(), phrases):
+            tokens.append(_Token("T", named[0] if len(named) == 1 else None))
+            end = match.start() + len(phrases[named[0]])
         elif place is not None and place < max(len(choices), 5):
             follows_word = bool(tokens) and tokens[-1].symbol not in "Xy"
             tokens.append(_Token(_letter_symbol(match, follows_word), place, _is_quoted(match, item)))
@@ -141,11 +144,23 @@ def _tokens(text: str, choices: Sequence[str], vocabulary: Vocabulary, question:
         elif found == "☐" or found in _PUNCTUATION:
             tokens.append(_Token(_PUNCTUATION.get(found, "B")))
     # A capital that may open a sentence is a letter after all in "A is right", "A or B" and "A Paris".
-    for match in re.finditer(r"A(?=[VR]|J[XA]|(T))|(A)", _symbols(tokens)):
+    for match in re.finditer(r"A(?=[VR]|J[XA]|(T)(?:[.,R\n]|\Z))|(A)", _symbols(tokens)):
         token = tokens[match.start()]
         is_word = match[2] or (match[1] and tokens[match.end()].place != token.place)
         token.symbol = "a" if is_word else "X"
     return tokens
+
+
+def _options_at(text: str, start: int, phrases: Mapping[int, str]) -> list[int]:
+    """The options whose text best fits here: the longest, and then the one with the same case."""
+    fits = {
+        place: (len(phrase), text.startswith(phrase, start))
+        for place, phrase in phrases.items()
+        if text[start : start + len(phrase)].casefold() == phrase.casefold()
+        and not _GOES_ON.match(text, start + len(phrase))
+        and not text.endswith(("-", "−"), 0, start)
+    }
+    return [place for place, fit in fits.items() if fit == max(fits.values())]
 
 
 def _letter_symbol(letter: re.Match[str], follows_word: bool) -> str:
