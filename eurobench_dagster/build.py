@@ -22,6 +22,9 @@ def build_release(options: Options, only: str | None = None) -> Release:
         with surveys_of(build) as surveys:
             ensure_replaceable(options.release)
             work = {survey.benchmark.name: stale for survey in surveys if (stale := survey.outdated_languages())}
+            if only:
+                again = [survey.benchmark.name for survey in surveys if survey.was_refused(only)]
+                work = dict.fromkeys(again, [only]) | work
             if not work and is_published(build, surveys):
                 progress.warning("Nothing has changed since the last build.")
                 return Release.open(options.release)

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from eurobench_dagster.build import build_release
 from eurobench_dagster.pipeline.options import Options
+from tests.hub_server import HubServer
+from tests.support import Project
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -44,3 +47,48 @@ def sample_release(tmp_path_factory):
 @pytest.fixture
 def release_copy(sample_release, tmp_path):
     return shutil.copytree(sample_release, tmp_path / "copy")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Makes an editable copy of the sample and the config: `project("mmlu", languages="de")`."""
+    return partial(Project.create, tmp_path)
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A Hub on loopback, which the real client uses in this process and in its children, with an empty cache."""
+    server, home = HubServer(), tmp_path / "hf"
+    environment = {
+        "HF_ENDPOINT": server.url,
+        "HF_HOME": home,
+        "HF_HUB_CACHE": home / "hub",
+        "HF_HUB_DISABLE_XET": 1,
+        "HF_HUB_DISABLE_TELEMETRY": 1,
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, str(value))
+    for name in ("HF_TOKEN", "HF_HUB_OFFLINE"):
+        monkeypatch.delenv(name, raising=False)
+    read_on_import = {
+        "ENDPOINT": server.url,
+        "HUGGINGFACE_CO_URL_TEMPLATE": server.url + "/{repo_id}/resolve/{revision}/{filename}",
+        "HF_HUB_CACHE": str(home / "hub"),
+        "HF_ASSETS_CACHE": str(home / "assets"),
+        "HF_TOKEN_PATH": str(home / "token"),
+        "HF_HUB_OFFLINE": False,
+        "HF_HUB_DISABLE_XET": True,
+        "HF_HUB_DISABLE_TELEMETRY": True,
+    }
+    for name, value in read_on_import.items():
+        monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses that the code asks for. None is really taken."""
+    asked = []
+    monkeypatch.setattr("time.sleep", asked.append)
+    return asked

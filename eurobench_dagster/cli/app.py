@@ -29,7 +29,12 @@ for command in (
     building.build,
     releases.verify,
     building.ui,
+    building.doctor,
+    releases.publish,
     building.init,
+    building.sheet,
+    releases.freeze,
+    releases.diff,
     analysis.compare,
     training.training_set,
 ):

@@ -1,5 +1,6 @@
 """Commands that read sources: build, ui, doctor, sheet and init."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -63,3 +64,47 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
 
     copy_default_config(folder)
     print(f"Wrote {folder}. Edit it, then run `eurobench build --config {folder}`.")
+
+
+def doctor(
+    out: flags.Out = Options.out,
+    mirror: flags.MirrorFolder = None,
+    sample: flags.Sample = False,
+    config: flags.ConfigFolder = None,
+    benchmark: flags.Benchmarks = None,
+    languages: flags.Languages = Options.languages,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Test each source's revision, files, columns and join against the config."""
+    from eurobench_dagster.cli.reports import print_diagnoses
+    from eurobench_dagster.cli.terminal import showing_progress
+    from eurobench_dagster.pipeline.context import Build
+    from eurobench_dagster.pipeline.doctor import diagnose
+
+    options = Options(out, config, mirror, sample, benchmarks=tuple(benchmark or ()), languages=languages)
+    with showing_progress():
+        diagnoses = diagnose(Build.open(options))
+    healthy = all(diagnosis.status != "problem" for diagnosis in diagnoses)
+    if as_json:
+        print(json.dumps({"ok": healthy, "diagnoses": [diagnosis.model_dump() for diagnosis in diagnoses]}, indent=1))
+    else:
+        print_diagnoses(diagnoses, own_config=config is not None)
+    raise typer.Exit(0 if healthy else 1)
+
+
+def sheet(
+    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx, .csv, .tsv, .jsonl or .parquet file.")],
+    out: flags.Out = Options.out,
+    mirror: flags.MirrorFolder = None,
+    sample: flags.Sample = False,
+    config: flags.ConfigFolder = None,
+) -> None:
+    """Write a benchmark's English items as a sheet to translate."""
+    from eurobench_dagster.pipeline.context import Build
+    from eurobench_dagster.pipeline.translation_sheet import export_sheet
+
+    items = export_sheet(Build.open(Options(out, config, mirror, sample, benchmarks=(benchmark,))), benchmark, file)
+    print(f"Wrote {items:,} items to {file}. Fill in the empty columns, and keep the options in their order.")
+    print(f"Then add a line to `languages` in benchmarks/{benchmark}.yaml of your config, such as:")
+    print(f"  mt: [{{file: {json.dumps(str(file.absolute()))}, tier: human}}]")

@@ -1,10 +1,13 @@
 """Commands on a finished release: verify, diff, freeze and publish."""
 
 import json
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from eurobench_dagster.cli import flags
+from eurobench_dagster.errors import EuroBenchError
 
 
 def verify(folder: flags.ReleaseFolder, as_json: flags.AsJson = False) -> None:
@@ -28,9 +31,70 @@ def verify(folder: flags.ReleaseFolder, as_json: flags.AsJson = False) -> None:
     else:
         entries = [entry for benchmark in manifest.benchmarks.values() for entry in benchmark.languages.values()]
         rows = sum(sum(entry.rows.values()) for entry in entries)
-        print(
-            f"Release {manifest.release_id} is sound: {len(entries)} configs, {rows:,} rows, {len(manifest.files)} files."
-        )
+        print(f"Release {manifest.release_id} is sound: {rows:,} rows in {len(entries)} configs.")
         if findings:
             print(f"Remarks:\n{summary(findings)}")
     raise typer.Exit(1 if faults else 0)
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The earlier release folder.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The later one.")],
+    as_json: flags.AsJson = False,
+) -> None:
+    """Say what changed between two releases, and whether old scores still hold."""
+    from eurobench_dagster.analysis import diff as differences
+    from eurobench_dagster.cli.reports import print_difference
+    from eurobench_dagster.release.reader import Release
+    from eurobench_dagster.release.verify import check_files, demand_sound
+
+    releases = [Release.open(folder) for folder in (old, new)]
+    for release in releases:
+        demand_sound(release, check_files)
+    difference = differences.diff(*releases)
+    if as_json:
+        print(difference.model_dump_json(indent=1))
+    else:
+        print_difference(difference)
+
+
+def freeze(
+    folder: flags.ReleaseFolder,
+    config: Annotated[
+        Path, typer.Option(metavar="DIR", help="The config folder, from `eurobench init`, to keep the lock in.")
+    ],
+) -> None:
+    """Lock a release's permutations, so that later builds assign only new or changed items."""
+    from eurobench_dagster.config.load import load_config
+    from eurobench_dagster.release import lock
+    from eurobench_dagster.release.reader import Release
+    from eurobench_dagster.release.verify import demand_sound
+
+    load_config(config)
+    release = Release.open(folder)
+    demand_sound(release)
+    print(
+        f"Locked {lock.freeze(release, config):,} items in {config / lock.LOCK}. Build with --config {config} to keep them."
+    )
+
+
+def publish(
+    folder: flags.ReleaseFolder,
+    repo: Annotated[str, typer.Option(metavar="OWNER/NAME", help="The data set repository on the Hub.")],
+    public: Annotated[bool, typer.Option("--public", help="If the repository is new, make it public.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")] = False,
+    allow_sample: Annotated[bool, typer.Option("--allow-sample", help="Upload even the sample.")] = False,
+    allow_non_commercial: Annotated[
+        bool, typer.Option("--allow-non-commercial", help="Upload even non-commercial data.")
+    ] = False,
+) -> None:
+    """Verify a release, and upload it to the Hub in one commit."""
+    from eurobench_dagster.config.models import Upload
+    from eurobench_dagster.release.reader import Release
+    from eurobench_dagster.release.upload import upload_release
+
+    try:
+        upload = Upload(repo=repo, public=public, allow_sample=allow_sample, allow_non_commercial=allow_non_commercial)
+    except ValueError:
+        raise EuroBenchError(f"--repo {repo} is not a repository id. Give it as OWNER/NAME.") from None
+    print(upload_release(Release.open(folder), upload, dry_run))

@@ -114,7 +114,7 @@ def _source(path: Path, key: Key, entry: Any, lang: str, sources: dict[str, Sour
         if "repo" in entry or "file" in entry:  # the pinned commit belongs to the other repository
             base |= {"repo": None, "revision": None}
     try:
-        source = Source.model_validate({**base, "name": lang, **entry})
+        source = Source.model_validate({**base, "name": lang, **entry, "overrides": sorted(map(str, entry))})
     except ValidationError as error:
         raise EuroBenchError(describe(path, error, under=key)) from None
     if source.file:

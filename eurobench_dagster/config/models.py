@@ -71,6 +71,7 @@ class Source(Strict):
     # Filled in on loading:
     use: str = ""  # its key in sources.yaml
     name: str = ""  # upstream's name for the language
+    overrides: list[str] = []  # the keys that the benchmark's line sets itself
     letters: str = ""  # the language's, to tell a legacy encoding
     dataset: str = ""  # what rows give as `source_dataset`
 

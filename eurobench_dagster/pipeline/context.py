@@ -118,5 +118,10 @@ def _as_sample(benchmark: Benchmark, languages: list[str]) -> Benchmark:
     }
     labels = benchmark.labels and relabel(benchmark.labels, ENGLISH)
     return benchmark.model_copy(
-        update={"languages": translations, "labels": labels, "splits": dict.fromkeys(benchmark.splits, Split())}
+        update={
+            "languages": translations,
+            "labels": labels,
+            "max_missing": 0.5,
+            "splits": dict.fromkeys(benchmark.splits, Split()),
+        }
     )

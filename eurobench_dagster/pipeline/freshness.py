@@ -74,6 +74,15 @@ class Survey:
             return stale
         return None
 
+    def was_refused(self, lang: str) -> bool:
+        """Whether the language was built without a repository that the Hub wouldn't serve."""
+        entry = self.stored(Stage.RAW, lang)
+        return entry is not None and entry.facts.get("refused", False)
+
+    def forget(self, stage: Stage, lang: str) -> None:
+        self._current.pop((stage, lang), None)
+        self.build.store.discard(self.benchmark.name, stage, lang)
+
     def outdated_languages(self) -> list[str]:
         """The languages to run again. Those that are stale only through others follow by themselves."""
         languages = list(self.benchmark.languages)

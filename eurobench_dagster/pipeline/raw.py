@@ -27,6 +27,7 @@ class Raw:
     partial: bool
     notices: list[Notice]
     labels_read: int | None = None
+    problems: Sequence[Problem] = ()  # those that were tolerated
 
 
 def needs_of(items: pl.DataFrame) -> Needs:
@@ -133,7 +134,7 @@ def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.
         left_out = notice("skipped_language", "left out. " + " ".join(causes))
         if all(problem.absent for problem in problems):
             left_out.absent = list(dict.fromkeys(problem.source.dataset for problem in problems))
-        return Raw(rows.clear(), ledger.join([]), True, [left_out])
+        return Raw(rows.clear(), ledger.join([]), True, [left_out], problems=problems)
     notices = [notice("skipped_source", f"skipped {problem.summary}") for problem in problems]
     if incomplete:
         notices.append(
@@ -143,7 +144,7 @@ def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.
         )
     if translation.size not in (None, total - short.height):
         notices.append(_size_notice(benchmark, lang, TEST, total - short.height, translation.size))
-    return Raw(rows, ledger.join([]), translation.partial or incomplete, notices)
+    return Raw(rows, ledger.join([]), translation.partial or incomplete, notices, problems=problems)
 
 
 def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:

@@ -39,17 +39,20 @@ def refresh(survey: Survey, stage: Stage, languages: Sequence[str] = (ALL,)) -> 
 
     def run(lang: str) -> None:
         try:
+            if stage == Stage.RAW and lang in languages and survey.was_refused(lang):
+                survey.forget(stage, lang)  # a person may have been given access since
             if stale := survey.why_stale(stage, lang):
                 if (stale.stage, stale.lang) != (stage, lang):
                     raise refusal(survey, stale)
                 progress.info("%s: %s %s", survey.benchmark.name, stage, "" if lang == ALL else lang)
                 content, facts = _COMPUTE[stage](survey, lang)
-                inputs = survey.inputs(stage, lang)  # a first download has only now fixed an unpinned revision
-                if inputs != stale.inputs and survey.build.origin_kind != "hub":
-                    raise EuroBenchError("a source file changed while it was being read. Build again.")
-                survey.build.store.put(survey.benchmark.name, stage, lang, inputs=inputs, content=content, facts=facts)
+                survey.build.store.put(
+                    survey.benchmark.name, stage, lang, inputs=stale.inputs, content=content, facts=facts
+                )
                 result.computed.add(lang)
             result.entries[lang] = survey.current(stage, lang)
+        except StaleError:
+            failures[lang] = EuroBenchError("a source file changed while it was being read. Build again.")
         except EuroBenchError as error:
             failures[lang] = error
 

@@ -48,6 +48,7 @@ def raw(survey: Survey, lang: str) -> Output:
             ledger.join([]),
             False,
             [Notice(benchmark=benchmark.name, kind="skipped_benchmark", message=message)],
+            problems=found,
         )
     else:
         raise EuroBenchError(" ".join(map(str, found)))
@@ -58,6 +59,7 @@ def raw(survey: Survey, lang: str) -> Output:
         "rows": result.rows.height,
         "partial": result.partial,
         "labels_read": result.labels_read,
+        "refused": build.origin_kind == "hub" and any(problem.setting == "repo" for problem in result.problems),
         "notices": [notice.model_dump() for notice in result.notices],
         "sources": {
             source.dataset: SourceEntry(

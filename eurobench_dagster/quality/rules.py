@@ -7,6 +7,7 @@ from eurobench_dagster.quality.findings import Finding, findings_in
 from eurobench_dagster.transform.balance import SPLIT_SPREAD, SUBJECT_SPREAD, Answer, Tally
 from eurobench_dagster.transform.columns import ITEM, has_empty_option
 from eurobench_dagster.transform.groups import broken_rule, free, open_to
+from eurobench_dagster.transform.plan import unpermuted
 
 TARGET_OPTIONS = 4  # the targets are set for four-option items
 
@@ -43,8 +44,7 @@ def _fault(groups: str, key: int, perm: list[int], answer: int, shuffled: bool) 
 
 def check_options(rows: pl.DataFrame, unshuffled: pl.DataFrame) -> list[Finding]:
     """Undoing `perm` must give back the options and key that went into the shuffle."""
-    undone = pl.col("choices").list.gather(pl.col("perm").list.eval(pl.element().arg_sort()))
-    pairs = rows.select("file_lang", *ITEM, "answer_original", undone=undone).join(
+    pairs = rows.select("file_lang", *ITEM, "answer_original", undone=unpermuted()).join(
         unshuffled.select("file_lang", *ITEM, "choices", "answer"), on=["file_lang", *ITEM], how="left"
     )
     differs = pl.col("undone").ne_missing(pl.col("choices")) | pl.col("answer_original").ne_missing(pl.col("answer"))

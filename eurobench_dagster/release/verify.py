@@ -1,11 +1,12 @@
 """Checks a release from its files alone."""
 
 import json
+from collections.abc import Callable
 
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.files import file_digest, files_in
-from eurobench_dagster.quality.findings import Finding
+from eurobench_dagster.quality.findings import Finding, summary
 from eurobench_dagster.release.fingerprints import changed_line, mentions_id, release_id
 from eurobench_dagster.release.manifest import LEDGER, MANIFEST, rows_path
 from eurobench_dagster.release.reader import Release
@@ -42,6 +43,11 @@ def verify(release: Release) -> list[Finding]:
             )
             found.append(finding.model_copy(update={"file": file}))
     return found
+
+
+def demand_sound(release: Release, check: Callable[[Release], list[Finding]] = verify) -> None:
+    if faults := [finding for finding in check(release) if finding.blocking]:
+        raise EuroBenchError(f"{release.root} is damaged:\n{summary(faults)}\nCopy or build the release again.")
 
 
 def check_files(release: Release) -> list[Finding]:

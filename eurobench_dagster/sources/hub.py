@@ -62,9 +62,8 @@ class Hub:
         return source.revision or (self._saved(source, self.folder) or {}).get("commit")
 
     def state(self, source: Source) -> object:
-        """A commit never changes. A repository that refused us is asked again once there is a token."""
-        saved = self._saved(source, self.folder)
-        return saved["commit"] if saved else {"token": hf.get_token() is not None}
+        """A commit never changes, but a token can open a repository that was skipped."""
+        return hf.get_token() is not None
 
     def _info(self, source: Source) -> dict[str, Any]:
         name = _file_name(source)
@@ -79,7 +78,7 @@ class Hub:
         return answer
 
     def _list(self, source: Source) -> dict[str, Any]:
-        shared = hf.cached_assets_path("eurobench", subfolder="listings")  # lets a new --out build offline
+        shared = Path(constants.HF_ASSETS_CACHE, "eurobench", "listings")  # lets a new --out build offline
         if not (info := self._saved(source, shared)):
             found = repository(str(source.repo), source.revision)
             info = {"commit": found.sha, "files": sorted(file.rfilename for file in found.siblings or [])}

@@ -83,6 +83,11 @@ def _arrange(groups: str, key: int, target: int, order: list[bytes]) -> list[int
     return perm
 
 
+def unpermuted() -> pl.Expr:
+    """A published row's options in the source's order."""
+    return pl.col("choices").list.gather(pl.col("perm").list.eval(pl.element().arg_sort()))
+
+
 def permute(rows: pl.DataFrame, plan: pl.DataFrame) -> pl.DataFrame:
     """A language's rows in the plan's order, with their options moved. A plan without `perm` only orders them."""
     rows = plan.join(rows, on=ITEM, maintain_order="left")

@@ -1,0 +1,26 @@
+"""Writes a benchmark's English items as a sheet to translate."""
+
+from pathlib import Path
+
+from eurobench_dagster.errors import EuroBenchError, NetworkError
+from eurobench_dagster.pipeline.context import Build
+from eurobench_dagster.pipeline.raw import Raw, read_english, wanted_items
+from eurobench_dagster.pipeline.refresh import OFFLINE
+from eurobench_dagster.sources.sheet import sheet_of, write_sheet
+from eurobench_dagster.transform.columns import ITEM
+
+
+def export_sheet(build: Build, name: str, path: Path) -> int:
+    """Returns the number of items. An existing file may hold someone's translations, so it is never replaced."""
+    if path.exists():
+        raise EuroBenchError(f"{path} exists, and may hold translations. Name a new file.")
+    benchmark = build.benchmarks[name]
+    try:
+        english = read_english(build, benchmark)
+    except NetworkError as error:
+        raise EuroBenchError(f"{error} {OFFLINE}") from None
+    if not isinstance(english, Raw):
+        raise EuroBenchError(" ".join(map(str, english)))
+    items = english.rows.join(wanted_items(english.rows), on=ITEM, how="semi", maintain_order="left")
+    write_sheet(sheet_of(items), path)
+    return items.height

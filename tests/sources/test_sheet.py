@@ -1,0 +1,106 @@
+"""Bring your own language."""
+
+import csv
+import zipfile
+
+import polars as pl
+import pytest
+
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.pipeline.context import Build
+from eurobench_dagster.pipeline.translation_sheet import export_sheet
+from eurobench_dagster.sources.sheet import write_sheet
+from tests.support import edit, edit_parquet, ledger_of
+
+
+def translated(made, name):
+    """The benchmark's sheet, with each English text copied into its empty cell."""
+    export_sheet(Build.open(made.options), name, made.root / "blank.parquet")
+    sheet = pl.read_parquet(made.root / "blank.parquet")
+    return sheet.with_columns(
+        pl.col(column).alias(column.removeprefix("english_")) for column in sheet.columns if "_" in column
+    )
+
+
+def add_language(made, name, sheet, file="mt.csv"):
+    write_sheet(sheet, made.config / file)
+    lang = "ga" if name == "belebele" else "mt"
+    edit(
+        made.config / f"benchmarks/{name}.yaml",
+        "\nlanguages:\n",
+        f"\nlanguages:\n  {lang}: {{sources: [{{file: {file}, tier: human}}]}}\n",
+    )
+    return lang
+
+
+@pytest.mark.parametrize(
+    "name, suffix",
+    [*(("mmlu", suffix) for suffix in (".xlsx", ".csv", ".tsv", ".jsonl", ".parquet")),
+     ("belebele", ".xlsx"), ("arc_challenge", ".csv"), ("polymath", ".xlsx")],
+)  # fmt: skip
+def test_the_sheet_reads_back(project, name, suffix):
+    made = project(name, languages="en")
+    lang = add_language(made, name, translated(made, name).reverse(), f"own{suffix}")
+    release = made.run(languages=lang)
+    provenance = ["lang", "translation_tier", "source_dataset"]
+    for split in release.manifest.benchmarks[name].languages["en"].rows:
+        ours = release.rows(name, lang, split)
+        assert ours.drop(provenance).equals(release.rows(name, "en", split).drop(provenance))
+        assert ours.select(provenance).unique().rows() == [(lang, "human", f"local:own{suffix}")]
+
+
+def test_cells_never_run_as_formulas(project):
+    made = project("mmlu", languages="en")
+    texts = ["=1+1", "+SUM(A1)", "@cmd", "'=quoted"]
+    edit_parquet(
+        made.mirror / "cais/mmlu/all/dev-00000-of-00001.parquet", lambda rows: rows.with_columns(choices=pl.lit(texts))
+    )
+    sheet = translated(made, "mmlu")
+    write_sheet(sheet, made.root / "s.xlsx")
+    assert b"<f>" not in zipfile.ZipFile(made.root / "s.xlsx").read("xl/worksheets/sheet1.xml")
+    lang = add_language(made, "mmlu", sheet)
+    with (made.config / "mt.csv").open(encoding="utf-8-sig") as file:
+        assert not [cell for row in csv.reader(file) for cell in row if cell.startswith(tuple("=+-@"))]
+    assert sorted(made.run(languages=lang).rows("mmlu", lang, "dev")["choices"][0]) == sorted(texts)
+
+
+def test_blank_or_displaced_rows_are_not_used(project):
+    made = project("mmlu", languages="en")
+    sheet = translated(made, "mmlu").filter(split="test")
+    sheet[0, "english_question"] = "Another item's question?"
+    for column in ("question", *"ABCD"):
+        sheet[1, column] = ""
+    lang = add_language(made, "mmlu", sheet)
+    assert "2 of 12 test items have no sound row in local:mt.csv (1 english_differs, 1 untranslated)" in made.error(
+        languages=lang
+    )
+    edit(made.config / "benchmarks/mmlu.yaml", "tier: human}]}", "tier: human}], partial: true}")
+    release = made.run(languages=lang)
+    assert release.manifest.benchmarks["mmlu"].languages[lang].rows == {"test": 10}
+    assert ledger_of(release, lang=lang, action="dropped") == [
+        (lang, "anatomy/0", "english_differs"),
+        (lang, "anatomy/1", "untranslated"),
+    ]
+
+
+def test_a_few_better_translations_go_before_the_upstream_ones(project):
+    made = project("mmlu", languages="fr")
+    (made.config / "fr.csv").write_text(
+        "id;question;A;B;C;D;answer\nastronomy/0;Mieux ?;a;b;c;d;D\nastronomy/1;Faux ?;a;b;c;d;C\n"
+    )
+    edit(made.config / "benchmarks/mmlu.yaml", "fr: [mmmlu", "fr: [{file: fr.csv, tier: post_edited}, mmmlu")
+    rows = made.run().rows("mmlu", "fr", "test")
+    assert rows.filter(source_dataset="local:fr.csv").select("id", "question").rows() == [("astronomy/0", "Mieux ?")]
+
+
+def test_a_users_missing_file_is_skipped_only_with_a_warning(project):
+    made = project("mmlu", languages="fr")
+    edit(made.config / "benchmarks/mmlu.yaml", "fr: [mmmlu", "fr: [{file: fr.csv, tier: human}, mmmlu")
+    assert any("fr.csv: it cannot be read" in notice.message for notice in made.run().manifest.warnings)
+
+
+def test_an_existing_file_is_not_overwritten(project):
+    made = project("mmlu")
+    (made.root / "work.csv").write_text("a week of work")
+    with pytest.raises(EuroBenchError, match="may hold translations"):
+        export_sheet(Build.open(made.options), "mmlu", made.root / "work.csv")

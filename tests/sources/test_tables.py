@@ -1,0 +1,126 @@
+"""Files as people really save them."""
+
+import zipfile
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from eurobench_dagster.config.load import load_config
+from eurobench_dagster.errors import SourceError
+from eurobench_dagster.sources import tables
+from eurobench_dagster.sources.cells import whole_number
+from eurobench_dagster.sources.tables import Columns, read_table
+
+COLUMNS = Columns(dict.fromkeys(["id", "question", "A"], pl.String()))
+CLEAN = 'id,question,A\n1,"Où, déjà;\nvoilà ""ça""",None\n2,été,NA\n3,null,\n'
+ROWS = [("1", 'Où, déjà;\nvoilà "ça"', "None"), ("2", "été", "NA"), ("3", "null", "")]
+LANGUAGES = load_config().languages
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_saved(content, name="t.csv", lang="fr", encoding=None):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(tmp_path / name, COLUMNS, encoding, LANGUAGES[lang].letters).rows()
+
+    return read_saved
+
+
+def separated(separator):
+    return CLEAN.replace(",", separator).replace(f"Où{separator}", "Où,")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        *(separated(separator) for separator in ";\t|"),
+        "sep=;\n" + separated(";"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("id,question,A", " ID , Question ,a,,"),
+        "My translation, version 2\n\n" + CLEAN,
+        CLEAN.replace("2,été", ",,\n\nid,question,A\n2,été") + ",,\n",
+        CLEAN.rstrip("\n"),
+        *(
+            CLEAN.encode(name)
+            for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "cp850"]
+        ),
+    ],
+)
+def test_a_saved_csv_gives_the_clean_files_rows(read, content):
+    assert read(content) == ROWS
+
+
+@pytest.mark.parametrize(
+    "lang, text, encoding",
+    [("pl", "książę śpi", "cp1250"), ("pl", "książę śpi", "iso8859-2"), ("ru", "сердце", "cp1251"), ("ru", "сердце", "koi8-r"),
+     ("el", "καρδιά", "cp1253"), ("mt", "ħobż", "iso8859-3"), ("lt", "širdžių", "cp1257")],
+)  # fmt: skip
+def test_a_legacy_encoding_is_told_by_the_languages_letters(read, lang, text, encoding):
+    assert read(f"id,question,A\n1,{text},x\n".encode(encoding), lang=lang) == [("1", text, "x")]
+
+
+def test_an_encoding_in_doubt_is_refused_until_it_is_named(read):
+    content = "id,question,A\n1,心臓,x\n".encode("shift-jis")
+    with pytest.raises(SourceError, match=r"line 2 is not UTF-8.*`encoding`"):
+        read(content, lang="ja")
+    assert read(content, lang="ja", encoding="shift-jis") == [("1", "心臓", "x")]
+
+
+@pytest.mark.parametrize(
+    "name, content, said",
+    [
+        ("t.csv", CLEAN.replace("question", "prompt"), "expected the column question, but found id, prompt, A"),
+        ("t.csv", CLEAN.replace("id,question,A", "id,question,A,a"), "two columns named"),
+        ("t.csv", CLEAN[:24], "row 2 has a stray quote or is cut short"),
+        ("t.csv", CLEAN.replace("été", "été, hiver"), "row 3 has 4 cells"),
+        ("t.csv", CLEAN.encode()[:19], "middle of a character"),
+        ("t.csv", "", "it is empty"),
+        ("t.jsonl", '{"id": 1, "question": "q", "A": "a"}\n{"id": 2, "quest', "JSON object on line 2"),
+        ("t.jsonl", '{"id": 1, "prompt": "q", "A": "a"}\n', "expected the column question"),
+        ("t.jsonl", "[1, 2]\n", "JSON object on line 1"),
+        ("t.parquet", "<!DOCTYPE html><h1>502</h1>", "HTML page"),
+        ("t.parquet", "version https://git-lfs.github.com/spec/v1\noid sha256:1\n", "git lfs pull"),
+        ("t.parquet", b"PAR1\x15\x00\x15" * 9, "cut short or damaged"),
+        ("t.arrow", b"\xff\xff\xff\xff\x10\x01\x00\x00abc", "cut short or damaged"),
+        ("t.xlsx", "not a workbook", "cut short or damaged"),
+        ("t.xls", "old", "Save it as one of those"),
+    ],
+)
+def test_a_bad_file_gets_its_cause(read, name, content, said):
+    with pytest.raises(SourceError) as raised:
+        read(content, name)
+    assert said in str(raised.value)
+
+
+def test_jsonl_with_a_mark_other_case_numbers_and_blank_lines(read):
+    content = '\ufeff{"ID": 1, "Question": "é", "A": 5}\r\n\r\n{"ID": "2", "Question": "q", "A": "None"}\r\n'
+    assert read(content, "t.jsonl") == [("1", "é", "5"), ("2", "q", "None")]
+
+
+def test_a_workbook_with_notes_a_title_and_numbers(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet("notes").write(0, 0, "Read me")
+        page = book.add_worksheet("work")
+        for number, row in enumerate([["Title"], [], ["Id", "Question", "A"], [1, "NA", 2.5], [], [2, "null", 100]]):
+            page.write_row(number, 1, row)
+    assert read_table(tmp_path / "t.xlsx", COLUMNS).rows() == [("1", "NA", "2.5"), ("2", "null", "100")]
+
+
+def test_large_files_are_refused_unread(tmp_path, monkeypatch):
+    with (tmp_path / "t.csv").open("wb") as sparse:
+        sparse.truncate(tables.MAX_BYTES + 2**20)
+    with pytest.raises(SourceError, match="257 MiB, and the limit is 256 MiB"):
+        read_table(tmp_path / "t.csv", COLUMNS)
+    monkeypatch.setattr(tables, "MAX_BYTES", 2**20)
+    with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("sheet.xml", " " * 2**21)
+    with pytest.raises(SourceError, match="2 MiB"):
+        read_table(tmp_path / "t.xlsx", COLUMNS)
+
+
+def test_an_index_as_a_spreadsheet_saves_it():
+    cells = pl.DataFrame({"n": ["1", " 1.0", "1,00", "1.5", "1.000", "one"]})
+    assert cells.select(whole_number("n"))["n"].to_list() == [1, 1, 1, None, None, None]
