@@ -201,11 +201,12 @@ def test_the_same_number_written_another_way(english, translated):
     ],
 )
 def test_a_changed_number(english, translated, detail):
-    assert flags(item(english), item(translated)) == [("changed_number", "medium", f"question: {detail}")]
+    assert flags(item(english), item(translated)) == [("changed_number", "high", f"question: {detail}")]
 
 
 def test_a_changed_number_in_the_answer_is_severe():
     assert flags(item("?", ["12", "13"]), item("?", ["21", "13"])) == [("changed_number", "high", "A: 12 became 21")]
+    assert flags(item("?", ["12", "13"]), item("?", ["12", "31"])) == [("changed_number", "medium", "B: 13 became 31")]
 
 
 @pytest.mark.parametrize(
@@ -282,6 +283,12 @@ def test_repeated_items():
     assert reasons(equal, [first, pasted]) == []
     assert audit_english(pl.DataFrame(equal))["reason"].to_list() == ["repeated_item"] * 2
     assert audit_english(pl.DataFrame(distinct)).is_empty()
+
+
+@pytest.mark.parametrize(("split", "severity"), [("test", "low"), ("dev", "medium")])
+def test_a_test_item_among_the_examples_is_worse_than_a_repeat(split, severity):
+    english = pl.DataFrame([item(QUESTION, ANIMALS, "1"), item(QUESTION, ANIMALS, "2", split=split)])
+    assert audit_english(english)["severity"].to_list() == [severity] * 2
 
 
 def test_a_partial_language_is_compared_by_id_with_plain_or_prepared_english():

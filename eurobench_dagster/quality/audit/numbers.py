@@ -33,7 +33,8 @@ def number_faults(cells: pl.DataFrame) -> Iterator[Fault]:
             if home := next((other for other in group if _belongs_at(cell, other)), None):
                 yield Fault.at(cell, "options_reordered", "high", f"has the numbers of English's {home['field']}")
             elif cell["change"]:
-                severity = "high" if cell["field"] == cell["key"] else "low" if cell["field"] == "passage" else "medium"
+                decisive = cell["key"] in (cell["field"], "")  # the right option, or a maths problem
+                severity = "high" if decisive else "low" if cell["field"] == "passage" else "medium"
                 yield Fault.at(cell, "changed_number", severity, cell["change"])
 
 
@@ -68,6 +69,8 @@ def describe_change(english: str, text: str) -> str | None:
     lost, gained = unexplained(lost, gained, english, text)
     if lost and gained:
         return f"{_listed(lost)} became {_listed(gained)}"
+    if not lost:
+        return None
     # A number that is still there once, or that is often written in words, isn't missed.
     present = {reading for number in numbers_in(text) for reading in number.readings}
     gone = [n for n in lost if present.isdisjoint(n.readings) and not _OFTEN_SPELT.fullmatch(n.written)]

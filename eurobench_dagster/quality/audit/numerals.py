@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 _NUMBER = re.compile(r"\d+\.\d+(?=,\d+\.\d)|\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*")
 _BARE_POINT = re.compile(r"\.(?<![^\s$=(-]\.)(?=\d)")  # .5
-_RAISED = re.compile("[⁰¹²³⁴-⁹]+|[₀-₉]+|[¼½¾⅐-⅞]")
-_LATEX_SEPARATOR = re.compile(r"(?<=\d)(?:\{([.,])\}|(,)\\!|\\[, ;])(?=\d)")
+_DIGITS = re.compile(r"\d[\d.,'’ ]*")  # Python finds this far more quickly than `_NUMBER`
+_RAISED = re.compile("[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹]*|[₀-₉][₀-₉]*|[¼½¾⅐-⅞]")
+_LATEX_SEPARATOR = re.compile(r"(\d)(?:\{([.,])\}|(,)\\!|\\[, ;])(?=\d)")
 
 
 class Number(NamedTuple):
@@ -22,14 +23,14 @@ class Number(NamedTuple):
 
 
 def numbers_in(text: str, decimal_marks: str = ".,") -> list[Number]:
-    if "\\" in text or "{" in text:
-        text = _LATEX_SEPARATOR.sub(lambda match: match[1] or match[2] or " ", text)
+    if "{," in text or "{." in text or "\\" in text:
+        text = _LATEX_SEPARATOR.sub(lambda match: match[1] + (match[2] or match[3] or " "), text)
     if not text.isascii():
         text = _RAISED.sub(lambda match: f"^{unicodedata.normalize('NFKC', match[0])}^", text)
         for odd, plain in zip("\u00a0\u202f\u2009٫٬", "   .,", strict=True):
             text = text.replace(odd, plain)
     text = _BARE_POINT.sub("0.", text)
-    return [_read(written, decimal_marks) for written in _NUMBER.findall(text)]
+    return [_read(written, decimal_marks) for written in _NUMBER.findall("|".join(_DIGITS.findall(text)))]
 
 
 @lru_cache(4096)
@@ -52,6 +53,8 @@ def unmatched(english: str, text: str) -> tuple[list[Number], list[Number]]:
     """The numbers that only English has, and those that only `text` has."""
     ours, theirs = numbers_in(english, "."), numbers_in(text)
     ours, theirs = pair_off(*pair_off(ours, theirs, lambda a, b: a.written == b.written), _may_be_equal)
+    if not ours:
+        return ours, theirs
     if sorted(_parts(*ours)) == sorted(_parts(*theirs)):
         return [], []
     ours, theirs = _pair_parts(ours, theirs)

@@ -20,10 +20,12 @@ def repeated_items(rows: pl.DataFrame, english: pl.DataFrame | None = None) -> I
         same[content].append(item)
     for group in same.values():
         if len({origin[item] for item in group}) > 1:
+            leaks = len({rows["split"][item] for item in group}) > 1  # an example could give a test item away
+            severity = "low" if english is None and not leaks else "medium"
             for item in group:
                 twin = next(other for other in group if origin[other] != origin[item])
                 detail = f"the same item as {rows['id'][twin]} ({rows['split'][twin]})"
-                yield Fault(item, "question", "repeated_item", "low" if english is None else "medium", detail)
+                yield Fault(item, "question", "repeated_item", severity, detail)
 
 
 def _contents(rows: pl.DataFrame, items: pl.Series) -> list[tuple[str, ...]]:
