@@ -44,7 +44,8 @@ def _batches(log: Log, notes: list[str]) -> Iterator[list[Line]]:
                     yield lines
                     lines = []
                 lines.append((number, short))
-    if not _is_sample(log, lines[-1]):
+    finished = line.endswith(b"\n") and lines[-1][1].endswith(b"}")
+    if not finished and not _is_sample(log, lines[-1]):
         notes.append(f"{log.path} is cut short within line {lines.pop()[0]:,}, which is left out.")
     yield lines
 
@@ -52,7 +53,7 @@ def _batches(log: Log, notes: list[str]) -> Iterator[list[Line]]:
 def _without_prompts(line: bytes) -> bytes:
     """Prompts and replies are most of a log, and needn't be parsed. These marks cannot stand inside a JSON string."""
     start, end = line.rfind(b', "arguments": {'), line.rfind(b', "filter": "')
-    return line[:start] + line[end:] if 0 < start < end else line
+    return line[:start] + line[end:] if line.startswith(b'{"doc_id": ') and 0 < start < end else line
 
 
 def _is_sample(log: Log, line: Line) -> bool:
@@ -68,7 +69,9 @@ def _parse(log: Log, lines: list[Line]) -> pl.DataFrame:
         rows = _decode(log, lines)
     except pl.exceptions.PolarsError:
         number = next((line[0] for line in lines if not _is_sample(log, line)), lines[0][0])
-        raise EuroBenchError(f"{log.path}, line {number}: not a sample in JSON. {_REMEDY}") from None
+        raise EuroBenchError(
+            f"{log.path}, line {number}: not valid JSON, or a value has the wrong type. {_REMEDY}"
+        ) from None
     for fault, sound in _checks(log).items():
         if len(unsound := rows.filter(~sound.fill_null(False))):
             raise EuroBenchError(f"{log.path}, line {unsound['line'][0]}: {fault}. {_REMEDY}")
@@ -98,15 +101,10 @@ def _decode(log: Log, lines: list[Line]) -> pl.DataFrame:
         "perm": pl.List(pl.Int8),
         "eurobench": pl.Struct({**facts, "rotations": pl.List(turn)}),
     }
-    schema = pl.Schema([("doc", pl.Struct(doc)), *((metric, pl.Float64()) for metric in METRICS[log.task.form])])
-    rows = pl.read_ndjson(b"\n".join(text for _, text in lines), schema=schema) if lines else schema.to_frame()
-    if len(rows) != len(lines):
-        raise pl.exceptions.ShapeError
-    return (
-        rows.unnest("doc")
-        .unnest("eurobench")
-        .with_columns(line=pl.Series([number for number, _ in lines], dtype=pl.Int64))
-    )
+    sample = pl.Struct({"doc": pl.Struct(doc), **dict.fromkeys(METRICS[log.task.form], pl.Float64)})
+    texts = pl.DataFrame(lines, schema={"line": pl.Int64, "json": pl.Binary}, orient="row")
+    rows = texts.with_columns(pl.col("json").cast(pl.String).str.json_decode(sample))
+    return rows.unnest("json").unnest("doc").unnest("eurobench")
 
 
 def _checks(log: Log) -> dict[str, pl.Expr]:
