@@ -115,9 +115,7 @@ def _checks(log: Log) -> dict[str, pl.Expr]:
             pl.col(name).eq_missing(getattr(log.task, name)) for name in _TASK
         ),
         "no id or no answer": pl.col("id").is_not_null() & pl.col("answer").is_not_null(),
-        f"no {' or no '.join(metrics)} from 0 to 1 (a run with --predict_only has no scores)": pl.all_horizontal(
-            pl.col(metrics).is_between(0, 1)
-        ),
+        f"no {' or no '.join(metrics)} from 0 to 1": pl.all_horizontal(pl.col(metrics).is_between(0, 1)),
     }
     if form == "maths":
         return checks

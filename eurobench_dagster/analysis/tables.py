@@ -95,8 +95,9 @@ def _scores(rows: list[Row]) -> Iterator[Table]:
         "Score": lambda row: _interval(row, "score"),
         "Flagged": _flagged,
         "Without them": lambda row: _interval(row, "score", "unflagged_"),
-        "Unparsed": lambda row: _percent(row["unparsed"]) if row["unparsed"] else None,
     }
+    if any(row["unparsed"] for row in rows):
+        columns["Unparsed"] = lambda row: _percent(row["unparsed"])
     for (metric,), own in _split(rows, "metric").items():
         yield from _tables("scores", f"Scores ({metric})", own, columns)
 
