@@ -14,6 +14,6 @@ upload:
   allow_sample: false
   allow_non_commercial: false
 
-# A folder written by `eurobench training-set`, relative to this one. Belebele's tasks then take
-# their English examples from it, which makes the release non-commercial.
+# A folder written by `eurobench training-set`, relative to this one. Belebele's `_paper_enshot`
+# tasks then take their English examples from it, which makes the release non-commercial.
 training_set: null

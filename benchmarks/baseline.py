@@ -30,7 +30,7 @@ def load(mirror: Path, source: Source, split: str, part: str = "*") -> datasets.
 def common(row: Row, layout: str, seen: Counter[str]) -> Row:
     def item(id: str, question: str, choices: list[Any], answer: int, passage: str = "") -> Row:
         texts = [str(choice).strip() for choice in choices if choice is not None]
-        return {"id": id, "question": question.strip(), "choices": texts, "answer": answer, "passage": passage}
+        return {"id": id, "question": question.strip(), "choices": texts, "answer": int(answer), "passage": passage}
 
     if layout in ("mmlu", "insait"):
         seen[row["subject"]] += 1
@@ -87,7 +87,7 @@ def build_split(mirror: Path, out: Path, benchmark: Benchmark, split: str) -> No
         wanted = wanted.intersection(*(table["id"][:] for table in tables.values()))
     for lang, table in tables.items():
         if len(table):
-            kept = table.filter(wanted.__contains__, input_columns="id").sort("id").map(shuffle)
+            kept = table.filter(wanted.__contains__, input_columns="id").map(shuffle).sort("id")
             kept.to_json(out / benchmark.name / lang / f"{split}.jsonl", force_ascii=False)
 
 

@@ -18,12 +18,14 @@ def _row(item: dict[str, Any], lang: str, source: Source, passages: dict[str, di
     fault = item.get("faults", {}).get(f"{source.use}/{lang}")
     if lang not in item or fault == "missing":
         return None
-    question, *choices = item[lang].split(" | ")
+    question, *choices = item[ENGLISH if fault == "untranslated" else lang].split(" | ")
     answer = LETTERS.index(item["key"]) if choices else item["key"]
     if fault == "key":
         answer = (answer + 1) % len(choices)
     if fault == "empty":
         choices[0] = ""
+    if fault == "collapsed":
+        choices[3] = choices[2]
     if fault == "spreadsheet":
         choices = [f"{choice}.0" for choice in choices]
     row = {

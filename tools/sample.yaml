@@ -2,7 +2,8 @@
 # eurobench_dagster/sample/ in the upstream layouts.
 #
 # Each text is `question | option | option ...`. `key` is the right option.
-# `faults` plants one in a source's copy: its key, an empty option, a number as a spreadsheet saves it, or no row.
+# `faults` plants one in a source's copy: its key, an empty option, a number as a spreadsheet saves it, no row,
+# text left in English, two options collapsed into one, or a Redux verdict.
 
 mmlu:
   - item: anatomy/0
@@ -240,6 +241,7 @@ arc_easy:
     bg: В какво се превръща водата, когато замръзне? | лед | пара | сол | пясък
   - item: Sample_E2
     key: A
+    faults: {arcx_easy/es: untranslated}
     en: Which material does a magnet attract? | iron | wood | glass | paper
     de: Welches Material zieht ein Magnet an? | Eisen | Holz | Glas | Papier
     fr: Quel matériau un aimant attire-t-il ? | le fer | le bois | le verre | le papier
@@ -254,6 +256,7 @@ arc_easy:
     bg: Кое животно снася яйца? | котка | крава | кокошка
   - item: Sample_E4
     key: B
+    faults: {arcx_easy/bg: collapsed}
     en: Which part of a plant takes up water? | the flower | the root | the fruit | the seed
     de: Welcher Teil einer Pflanze nimmt Wasser auf? | die Blüte | die Wurzel | die Frucht | der Samen
     fr: Quelle partie d'une plante absorbe l'eau ? | la fleur | la racine | le fruit | la graine

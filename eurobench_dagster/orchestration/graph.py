@@ -1,9 +1,11 @@
 """Options in, Definitions out. Never uses the network."""
 
+import os
 import warnings
 
 import dagster as dg
 
+from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration.assets import benchmark_assets, publish_asset, source_assets
 from eurobench_dagster.orchestration.automation import PUBLISH_JOB, rebuild, upstream_sensor
 from eurobench_dagster.orchestration.training import training_definitions
@@ -14,7 +16,15 @@ warnings.filterwarnings("ignore", category=dg.PreviewWarning)  # partitioned che
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 
-def build_definitions(options: Options) -> dg.Definitions:
+def executor_from_environment() -> dg.ExecutorDefinition:
+    executors = {"in_process": dg.in_process_executor, "multiprocess": dg.multiprocess_executor}
+    if (name := os.environ.get("EUROBENCH_EXECUTOR") or "in_process") not in executors:
+        raise EuroBenchError(f"EUROBENCH_EXECUTOR is `{name}`. Set it to {' or '.join(executors)}.")
+    return executors[name]
+
+
+def build_definitions(options: Options, executor: dg.ExecutorDefinition = dg.in_process_executor) -> dg.Definitions:
+    """Steps share nothing but the store, so any executor will do. In process is the quickest on one machine."""
     build = Build.open(options)
     assets = {name: benchmark_assets(options, benchmark) for name, benchmark in build.benchmarks.items()}
     descriptions = {
@@ -34,6 +44,6 @@ def build_definitions(options: Options) -> dg.Definitions:
         jobs=jobs.values(),
         schedules=[schedule],
         sensors=[chain, upstream_sensor(options)],
-        executor=dg.in_process_executor,
+        executor=executor,
     )
     return dg.Definitions.merge(benchmarks, training_definitions(options))

@@ -2,45 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 import dagster as dg
-import sqlalchemy
 import yaml
-from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
 from filelock import FileLock
 
 from eurobench_dagster.files import write_text
+from eurobench_dagster.orchestration.event_log import PooledEventLog
 from eurobench_dagster.pipeline.options import Options
-
-
-class PooledEventLog(ConsolidatedSqliteEventLogStorage):
-    """Dagster's SQLite event log on one kept engine. Stock Dagster makes an engine for each query, which costs more
-    than all the rest of a build."""
-
-    @cached_property
-    def _engine(self) -> sqlalchemy.Engine:
-        engine = sqlalchemy.create_engine(self._conn_string, connect_args={"timeout": 30}, max_overflow=-1)
-        sqlalchemy.event.listen(
-            engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=NORMAL")
-        )
-        return engine
-
-    @contextmanager
-    def _connect(self) -> Iterator[sqlalchemy.Connection]:
-        with self._engine.begin() as connection:
-            yield connection
-
-    def has_table(self, table_name: str) -> bool:
-        with self._connect() as connection:
-            return self._engine.dialect.has_table(connection, table_name)
-
-    def dispose(self) -> None:
-        super().dispose()
-        self._engine.dispose()
 
 
 def dagster_home(options: Options) -> Path:
@@ -62,7 +32,11 @@ def dagster_home(options: Options) -> Path:
 
 
 def _configure(folder: Path) -> None:
-    event_log = {"module": __name__, "class": PooledEventLog.__name__, "config": {"base_dir": str(folder / "history")}}
+    event_log = {
+        "module": PooledEventLog.__module__,
+        "class": PooledEventLog.__name__,
+        "config": {"base_dir": str(folder / "history")},
+    }
     settings = {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},

@@ -28,6 +28,7 @@ def ui_command(options: Options, port: int) -> tuple[list[str], dict[str, str]]:
     )
     command = [
         sys.executable,
+        "-Wignore",  # Dagster advertises another command on every start
         "-m",
         "dagster",
         "dev",

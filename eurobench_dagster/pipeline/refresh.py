@@ -92,7 +92,7 @@ def refusal(survey: Survey, stale: StaleError) -> EuroBenchError:
     state = (
         "has not been checked" if stale.stage == Stage.CHECKED else "is out of date" if built else "has not been built"
     )
-    partitions = f"for {stale.lang}" if built and stale.lang != ALL else "for all languages"
+    partitions = f"for {stale.lang}" if built and stale.lang not in (ALL, ENGLISH) else "for all languages"
     return EuroBenchError(
         f"{what} {state}. Run `eurobench build` without --only, or materialise the job `{name}` {partitions}."
     )

@@ -11,7 +11,7 @@ from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.pipeline.freshness import Stage, Survey
 from eurobench_dagster.pipeline.raw import Raw, read_english, read_translation
 from eurobench_dagster.quality.accounting import Account
-from eurobench_dagster.quality.audit import audit_english, audit_translation
+from eurobench_dagster.quality.audit import audit_english, audit_translation, prepare_english
 from eurobench_dagster.release.fingerprints import locator
 from eurobench_dagster.release.lock import read_lock
 from eurobench_dagster.release.manifest import LanguageEntry, Notice, SourceEntry
@@ -183,7 +183,7 @@ def permuted(survey: Survey, lang: str) -> Output:
     content: dict[str, pl.DataFrame | bytes] = {f"{split}.jsonl": data for split, data in files.items()}
     content["ledger"] = ledger.join([entry.frame("ledger"), flags])
     if lang == ENGLISH:
-        content["reference"] = rows
+        content["reference"] = prepare_english(rows)
     facts = {key: entry.facts[key] for key in ("notices", "sources")} | {"language": described.model_dump()}
     everywhere = entry.facts["rows"] - rows.height
     facts["drops"] = entry.facts["drops"] | ({"dropped_everywhere": everywhere} if everywhere else {})

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# A CPU build of torch is enough. Where pip would fetch a CUDA one, set PIP_EXTRA_INDEX_URL as pytorch.org says.
+INPUTS := pyproject.toml constraints.txt
+
+.PHONY: demo install test e2e lint bench
+
+demo: install  ## Build the sample into build/release
+	$(BIN)/eurobench build --sample --out build
+	$(BIN)/eurobench verify build/release
+
+install: .venv/.installed
+
+test: .venv/.installed-dev  ## The quick tests
+	$(BIN)/pytest -m "not e2e" --numprocesses 2 --dist worksteal
+
+e2e: .venv/.installed-e2e  ## Browser, daemon, PostgreSQL, crashes, installs and a real model
+	$(BIN)/pytest -m e2e
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: install  ## Time a full-size build against a plain `datasets` script
+	$(BIN)/python -m benchmarks.build_speed $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: $(INPUTS) | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/.installed-dev: $(INPUTS) | $(BIN)/python
+	$(PIP) --editable ".[dev,eval]"
+	touch $@ .venv/.installed
+
+.venv/.installed-e2e: .venv/.installed-dev
+	$(PIP) --editable ".[models,postgres]"
+	touch $@

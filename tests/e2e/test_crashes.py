@@ -1,0 +1,100 @@
+"""`kill -9`, a full disk, and two builds at once."""
+
+import shutil
+import signal
+import subprocess
+import sys
+
+import dagster as dg
+import pytest
+
+from eurobench_dagster.orchestration.instance import dagster_home
+from eurobench_dagster.release.reader import Release
+from eurobench_dagster.release.verify import verify
+from tests.support import EUROBENCH, eurobench, snapshot
+
+pytestmark = pytest.mark.e2e
+
+# Runs the command, and kills it just before the nth change of a kind to a path that holds some text.
+KILLER = """
+import os, signal, sys
+from eurobench_dagster.cli.app import main
+kind, text, left = sys.argv.pop(1), sys.argv.pop(1), [int(sys.argv.pop(1))]
+def hook(event, arguments):
+    if event == kind and text in str(arguments[0]) and (kind != "open" or "w" in str(arguments[1])):
+        left[0] -= 1
+        if not left[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(hook)
+main()
+"""
+MOMENTS = [
+    ("sqlite3.connect", "dagster.new", 2),  # while the run history is first made
+    ("os.rename", "dagster.new", 2),
+    ("open", "plan/all/ledger", 1),
+    ("os.rename", "plan/all", 1),
+    ("open", "permuted/de", 2),
+    ("os.rename", "checked/es", 1),
+    ("os.rename", "validated", 1),
+    ("open", "staging/belebele", 3),
+    ("open", "staging/manifest.json", 1),
+    ("os.remove", "report.html", 1),  # after the swap, while the old release is deleted
+    ("os.rename", "publish/all", 1),
+]
+
+
+def test_a_kill_at_any_step_leaves_a_sound_release_and_no_work_by_hand(project):
+    made = project("belebele")
+    made.run()
+    for seed, moment in enumerate(MOMENTS):
+        killed = subprocess.run(
+            [sys.executable, "-c", KILLER, *map(str, moment), "build", *made.flags(), "--seed", str(seed)]
+        )
+        assert killed.returncode == -signal.SIGKILL, moment
+        assert verify(Release.open(made.options.release)) == [], moment
+    assert eurobench("build", *made.flags()).returncode == 0
+    assert snapshot(made.options.release) == snapshot(made.run(out=made.root / "fresh").root)
+    with dg.DagsterInstance.from_config(str(dagster_home(made.options))) as instance:
+        assert all(run.is_finished for run in instance.get_runs())
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    folder = tmp_path / "out"
+    folder.mkdir()
+    if (
+        sys.platform != "linux"
+        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", folder]).returncode
+    ):
+        pytest.skip("a small file system cannot be mounted here")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def test_a_full_disk_leaves_a_sound_release(project, small_disk):
+    made = project("belebele")
+    assert eurobench("build", *made.flags()).returncode == 0
+    before, filler, failures = snapshot(made.options.release), small_disk / "filler", 0
+    for free in (0, 40_000, 300_000, 1_500_000, 3_000_000):
+        filler.unlink(missing_ok=True)
+        filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - free))
+        result = eurobench("build", *made.flags(), "--seed", 1)
+        if result.returncode == 0:
+            break
+        failures += 1
+        assert "space" in result.stderr and "Traceback" not in result.stderr, result.stderr
+        assert verify(Release.open(made.options.release)) == []
+    filler.unlink()
+    assert failures >= 3 and eurobench("build", *made.flags()).returncode == 0
+    assert snapshot(made.options.release) == before
+
+
+def test_two_builds_at_once_both_end_well(project):
+    made = project("belebele")
+    builds = [
+        subprocess.Popen([*EUROBENCH, "build", *made.flags(), "--seed", seed], stderr=subprocess.PIPE, text=True)
+        for seed in "12"
+    ]
+    messages = [build.communicate()[1] for build in builds]
+    assert [build.returncode for build in builds] == [0, 0] and sum("Waiting" in text for text in messages) == 1
+    assert verify(Release.open(made.options.release)) == []

@@ -1,0 +1,57 @@
+"""Scheduled rebuilds with the real daemon, and `dagster dev` through workspace.yaml."""
+
+import json
+import os
+import sys
+import urllib.request
+
+import pytest
+
+from eurobench_dagster.orchestration.automation import ROUND
+from eurobench_dagster.release.reader import Release
+from eurobench_dagster.release.verify import verify
+from tests.e2e.services import finished, free_port, serving, ui, wait_for
+from tests.support import ROOT, edit
+
+pytestmark = pytest.mark.e2e
+SELECTOR = '{repositoryLocationName: "eurobench", repositoryName: "__repository__", scheduleName: "rebuild"}'
+
+
+def graphql(address, query):
+    request = urllib.request.Request(
+        f"{address}/graphql", json.dumps({"query": query}).encode(), {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request) as response:
+        return json.load(response)["data"]
+
+
+def test_the_schedule_publishes_once_and_only_after_every_benchmark_has_passed(project):
+    made = project("belebele", "polymath")
+    edit(made.config / "settings.yaml", "0 3 * * 1", "* * * * *")
+    french = made.mirror / "Qwen/PolyMath/fr/top.parquet"
+    hidden = french.rename(made.root / "hidden")
+    with ui(made) as (address, instance):
+        assert instance.get_runs() == []
+        graphql(address, f"mutation {{ startSchedule(scheduleSelector: {SELECTOR}) {{ __typename }} }}")
+        failed = finished(instance, "polymath")[0]
+        assert not failed.is_success and not made.options.release.exists()
+        hidden.rename(french)
+        published = finished(instance, "publish_release")[0]
+        runs = instance.get_runs(ascending=True)
+
+    def round_of(run):
+        return [(other.job_name, other.is_success) for other in runs if other.tags[ROUND] == run.tags[ROUND]]
+
+    assert round_of(failed) == [("belebele", True), ("polymath", False)]
+    assert round_of(published) == [("belebele", True), ("polymath", True), ("publish_release", True)]
+    release = Release.open(made.options.release)
+    assert list(release.manifest.benchmarks) == ["belebele", "polymath"] and verify(release) == []
+
+
+def test_dagster_dev_loads_the_workspace(tmp_path):
+    port = free_port()
+    (tmp_path / "dagster.yaml").write_text("telemetry: {enabled: false}")
+    environment = {**os.environ, "DAGSTER_HOME": str(tmp_path), "EUROBENCH_OUT": str(tmp_path / "out")}
+    with serving([sys.executable, "-m", "dagster", "dev", "--port", port], port, cwd=ROOT, env=environment) as address:
+        nodes = wait_for(lambda: graphql(address, "{ assetNodes { assetKey { path } } }")["assetNodes"], "the assets")
+    assert ["mmlu", "raw"] in [node["assetKey"]["path"] for node in nodes]
