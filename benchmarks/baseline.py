@@ -30,7 +30,7 @@ def load(mirror: Path, source: Source, split: str, part: str = "*") -> datasets.
 def common(row: Row, layout: str, seen: Counter[str]) -> Row:
     def item(id: str, question: str, choices: list[Any], answer: int, passage: str = "") -> Row:
         texts = [str(choice).strip() for choice in choices if choice is not None]
-        return {"id": id, "question": question.strip(), "choices": texts, "answer": int(answer), "passage": passage}
+        return {"id": id, "question": question.strip(), "options": texts, "key": answer, "passage": passage}
 
     if layout in ("mmlu", "insait"):
         seen[row["subject"]] += 1
@@ -62,8 +62,8 @@ def common(row: Row, layout: str, seen: Counter[str]) -> Row:
 
 
 def shuffle(row: Row) -> Row:
-    perm = random.Random(row["id"]).sample(range(len(row["choices"])), len(row["choices"]))
-    return {"choices": [row["choices"][place] for place in perm], "answer": perm.index(row["answer"]), "perm": perm}
+    perm = random.Random(row["id"]).sample(range(len(row["options"])), len(row["options"]))
+    return {"options": [row["options"][place] for place in perm], "answer": perm.index(row["key"]), "perm": perm}
 
 
 def build_split(mirror: Path, out: Path, benchmark: Benchmark, split: str) -> None:

@@ -29,7 +29,7 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
         seconds = time.perf_counter() - start
         if status:
             log.seek(0)
-            sys.exit(f"{command} failed:\n{log.read()}")
+            sys.exit(f"{command} failed:\n{log.read()[-2000:]}")
     return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 

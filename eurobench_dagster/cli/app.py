@@ -7,6 +7,7 @@ import typer
 
 from eurobench_dagster import __version__
 from eurobench_dagster.cli import analysis, building, releases, training
+from eurobench_dagster.cli.startup import tune_process
 from eurobench_dagster.errors import EuroBenchError, explain_os_error
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -42,6 +43,7 @@ for command in (
 
 
 def main() -> None:
+    tune_process()
     try:
         app(prog_name="eurobench")
     except EuroBenchError as error:

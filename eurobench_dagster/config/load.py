@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from eurobench_dagster.config.models import (
 )
 from eurobench_dagster.config.yaml_files import Key, Strict, describe, mistake, read_yaml
 from eurobench_dagster.errors import EuroBenchError, some
+from eurobench_dagster.files import digest, file_digest
 
 _PACKAGE = Path(__file__).parents[1]
 _IN_WHEEL = _PACKAGE / "assets_config"
@@ -61,6 +63,17 @@ def load_config(folder: Path | None = None) -> Config:
     folder = folder or DEFAULT_FOLDER
     if not folder.is_dir():
         raise EuroBenchError(f"There is no config folder {folder}. `eurobench init {folder}` writes one.")
+    return _load(folder, config_digest(folder))
+
+
+def config_digest(folder: Path) -> str:
+    paths = [*folder.glob("*.yaml"), *folder.glob("benchmarks/*.yaml")]
+    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in paths})
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, _digest: str) -> Config:
+    """Every step asks for the config, and gets it parsed anew only if a file has changed."""
     settings = read_yaml(folder / "settings.yaml", Settings)
     languages = read_yaml(folder / "languages.yaml", dict[LanguageCode, Language])
     sources = read_yaml(folder / "sources.yaml", dict[Name, Source])

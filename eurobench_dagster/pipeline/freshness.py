@@ -3,7 +3,6 @@
 Dagster's own staleness looks one hop up and ignores failed checks, so nothing here relies on it.
 """
 
-from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -29,15 +28,11 @@ class Stage(StrEnum):
     VALIDATED = "validated"
 
 
-def folder_digest(folder: Path, paths: Iterable[str]) -> str:
-    return digest({path: file_digest(folder / path) for path in paths})
-
-
 @cache
 def code_digest() -> str:
     package = Path(__file__).parents[1]
     code = (path for path in files_in(package) if not path.startswith(("sample/", "assets_config/")))
-    return digest(folder_digest(package, code), pl.__version__)
+    return digest({path: file_digest(package / path) for path in code}, pl.__version__)
 
 
 class StaleError(Exception):
@@ -54,6 +49,7 @@ class Survey:
     def __init__(self, build: Build, benchmark: Benchmark) -> None:
         self.build, self.benchmark = build, benchmark
         self._current: dict[tuple[Stage, str], Entry] = {}
+        self._shared: dict[tuple[str, str], pl.DataFrame] = {}
 
     def stored(self, stage: Stage, lang: str = ALL) -> Entry | None:
         return self.build.store.get(self.benchmark.name, stage, lang)
@@ -66,6 +62,14 @@ class Survey:
                 raise StaleError(stage, lang, inputs)
             self._current[stage, lang] = entry
         return self._current[stage, lang]
+
+    def shared(self, stage: Stage, name: str) -> pl.DataFrame:
+        """A frame of English's or of the plan, which every language needs, read once."""
+        entry = self.current(stage, ALL if stage == Stage.PLAN else ENGLISH)
+        key = (name, entry.files[f"{name}.arrow"])
+        if key not in self._shared:
+            self._shared[key] = entry.frame(name)
+        return self._shared[key]
 
     def why_stale(self, stage: Stage, lang: str = ALL) -> StaleError | None:
         try:

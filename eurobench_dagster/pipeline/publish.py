@@ -2,17 +2,18 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
 
+from eurobench_dagster.config.load import config_digest
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.files import digest, files_in
+from eurobench_dagster.files import digest, file_digest
 from eurobench_dagster.pipeline.assemble import finish_release
 from eurobench_dagster.pipeline.context import Build
-from eurobench_dagster.pipeline.freshness import ALL, Stage, StaleError, Survey, code_digest, folder_digest
+from eurobench_dagster.pipeline.freshness import ALL, Stage, StaleError, Survey, code_digest
 from eurobench_dagster.pipeline.refresh import refusal
 from eurobench_dagster.pipeline.store import progress
 from eurobench_dagster.release import swap
@@ -106,7 +107,7 @@ def _inputs(build: Build, surveys: list[Survey]) -> str:
     return digest(
         code_digest(),
         {survey.benchmark.name: survey.current(Stage.VALIDATED).inputs for survey in surveys},
-        folder_digest(config.folder, (path for path in files_in(config.folder) if path.endswith(".yaml"))),
+        config_digest(config.folder),
         config.training_set and local_state(config.training_set / "train.jsonl"),
         build.origin_kind,
         build.seed,
@@ -143,8 +144,8 @@ def _write(build: Build, surveys: list[Survey], untried: list[str]) -> None:
             sources |= {dataset: SourceEntry(**source) for dataset, source in entry.facts["sources"].items()}
             for split in entry.facts["language"]["rows"]:
                 path = rows_path(benchmark.name, lang, split)
-                hashes[path] = _ship(entry.folder / f"{split}.jsonl", staging_folder(build) / path)
-                if hashes[path] != entry.files[f"{split}.jsonl"]:
+                hashes[path] = entry.files[f"{split}.jsonl"]
+                if not _ship(entry.folder / f"{split}.jsonl", build, path, hashes[path]):
                     build.store.discard(benchmark.name, Stage.PERMUTED, lang)
                     raise EuroBenchError(
                         f"{path} changed in the store after it was checked, so nothing was published. Build again."
@@ -168,9 +169,14 @@ def _write(build: Build, surveys: list[Survey], untried: list[str]) -> None:
     finish_release(Release(staging_folder(build), manifest), lines, build.config)
 
 
-def _ship(stored: Path, staged: Path) -> str:
-    """Copies a file, and returns the digest of the bytes that were written."""
-    data = stored.read_bytes()
+def _ship(stored: Path, build: Build, path: str, checked: str) -> bool:
+    """Stages a file, and says whether its bytes have the digest of those that were checked."""
+    staged, released = staging_folder(build) / path, build.options.release / path
     staged.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # the last release is about to go, so an unchanged file of it needs no copy
+        if released.lstat().st_nlink == 1 and not released.is_symlink() and file_digest(released) == checked:
+            staged.hardlink_to(released)
+            return True
+    data = stored.read_bytes()
     staged.write_bytes(data)
-    return hashlib.sha256(data).hexdigest()
+    return hashlib.sha256(data).hexdigest() == checked

@@ -33,7 +33,7 @@ def raw(survey: Survey, lang: str) -> Output:
     """A language that is left out has no rows, here and in every later stage."""
     build, benchmark = survey.build, survey.benchmark
     if lang != ENGLISH:
-        english = survey.current(Stage.RAW, ENGLISH).frame("rows")
+        english = survey.shared(Stage.RAW, "rows")
         result = (
             read_translation(build, benchmark, lang, english)
             if english.height
@@ -86,7 +86,7 @@ def clean(survey: Survey, lang: str) -> Output:
     if lang == ENGLISH:
         rows = with_groups(rows)
     else:
-        rows, repairs = restore_numbers(rows.sort(ITEM), survey.current(Stage.RAW, ENGLISH).frame("rows"))
+        rows, repairs = restore_numbers(rows.sort(ITEM), survey.shared(Stage.RAW, "rows"))
         lines.append(repairs)
     rows, corrections = apply_errata(rows, survey.build.corrections(benchmark, lang))
     for_all = [entry.frame("ledger")]
@@ -146,7 +146,7 @@ def letter_counts(rows: pl.DataFrame, column: str) -> list[int]:
 def published(survey: Survey, lang: str) -> pl.DataFrame:
     """A language's rows as they are released, with `split`."""
     benchmark = survey.benchmark
-    rows = permute(survey.current(Stage.CLEAN, lang).frame("rows"), survey.current(Stage.PLAN).frame("items"))
+    rows = permute(survey.current(Stage.CLEAN, lang).frame("rows"), survey.shared(Stage.PLAN, "items"))
     category = {name: category for category, names in benchmark.categories.items() for name in names}
     derived = {
         "lang": pl.lit(lang),
@@ -166,7 +166,7 @@ def permuted(survey: Survey, lang: str) -> Output:
     if lang == ENGLISH:
         flags = audit_english(rows)  # a fault of the item itself holds for all languages
     else:
-        english = survey.current(Stage.PERMUTED, ENGLISH).frame("reference")
+        english = survey.shared(Stage.PERMUTED, "reference")
         flags = audit_translation(rows, english, language).with_columns(lang=pl.lit(lang))
     splits = {split: part for split in benchmark.splits if (part := rows.filter(split=split)).height}
     files = {split: _jsonl(part.drop("split")) for split, part in splits.items()}

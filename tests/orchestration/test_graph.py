@@ -200,7 +200,7 @@ def test_a_serious_flag_warns_but_doesnt_block(made, dagster):
 def test_a_file_changed_in_the_store_is_never_shipped(made, dagster, monkeypatch):
     before = snapshot(made.options.release)
     edit(made.options.workspace / "store/belebele/permuted/fr/test.jsonl", "Un incendie", "Un feu")
-    (made.options.release / "README.md").unlink()
+    (made.options.release / "belebele/fr/test.jsonl").unlink()
     with pytest.raises(EuroBenchError, match="permuted for fr is out of date"):
         dagster.run(PUBLISH_JOB)
     with (
