@@ -73,7 +73,7 @@ def build_split(mirror: Path, out: Path, benchmark: Benchmark, split: str) -> No
             table = load(mirror, source, split)
             if source.layout == "eu_mmlu":
                 table = table.filter(lambda name: name == split, input_columns="Split")
-            arguments = {"layout": source.layout, "seen": Counter()}
+            arguments: Row = {"layout": source.layout, "seen": Counter()}
             tables[lang] = table.map(common, fn_kwargs=arguments, remove_columns=table.column_names)
     english = tables["en"]
     wanted = set(english["id"][:])

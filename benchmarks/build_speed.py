@@ -1,4 +1,4 @@
-"""Times whole builds against the plain `datasets` script: `make bench`. Needs about 15 GB of disk, or 2 with --quick."""
+"""Times whole builds against the plain `datasets` script: `make bench`. Needs 15 GB of disk, or 3 with --quick."""
 
 import argparse
 import os
@@ -33,21 +33,18 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
     return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 
-def generate(mirror: Path, scale: int = 1, languages: str = "europe") -> None:
+def stand_in(call: str) -> None:
     """In a process of its own, since a child's peak memory starts from its parent's."""
-    code = f"from benchmarks.stand_in import *; write_mirror(Path({str(mirror)!r}), {scale}, {languages!r})"
-    measure(sys.executable, "-c", code)
+    measure(sys.executable, "-c", f"from benchmarks.stand_in import *; {call}")
     os.sync()
+
+
+def generate(mirror: Path, scale: int = 1, languages: str = "europe") -> None:
+    stand_in(f"write_mirror(Path({str(mirror)!r}), {scale}, {languages!r})")
 
 
 def rows_in(folder: Path) -> int:
     return sum(path.read_bytes().count(b"\n") for path in folder.glob("*/*/*.jsonl"))
-
-
-def reword_french(mirror: Path) -> None:
-    """One fix in French MMLU, the largest benchmark."""
-    path = mirror / "openai/MMMLU/test/mmlu_FR-FR.csv"
-    path.write_bytes(path.read_bytes().replace(b"?", b" ?", 20))
 
 
 def run(folder: Path, repeats: int, quick: bool) -> None:
@@ -58,7 +55,7 @@ def run(folder: Path, repeats: int, quick: bool) -> None:
         times = [cost.seconds for cost in costs]
         spread = f"{min(times):.2f} to {max(times):.2f}" if len(times) > 1 else ""
         print(
-            f"{work:34}{median(times):8.2f} s {spread:>16}{max(cost.megabytes for cost in costs):8.0f} MB  {note}",
+            f"{work:36}{median(times):8.2f} s {spread:>16}{max(cost.megabytes for cost in costs):8.0f} MB  {note}",
             flush=True,
         )
         return median(times)
@@ -67,7 +64,7 @@ def run(folder: Path, repeats: int, quick: bool) -> None:
         return median(cost.seconds for cost in costs) / other
 
     generate(mirror)
-    plain, full, same, french = [], [], [], []
+    plain, full, same, french, all_french = (list[Cost]() for _ in range(5))
     for _ in range(repeats):
         for leftover in (out, folder / "plain", folder / "cache"):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -76,8 +73,9 @@ def run(folder: Path, repeats: int, quick: bool) -> None:
         os.sync()
         full.append(measure(*build))
         same.append(measure(*build))
-        reword_french(mirror)
-        french.append(measure(*build))
+        for costs, benchmarks in ((french, ["mmlu"]), (all_french, [])):
+            stand_in(f"reword(Path({str(mirror)!r}), 'fr', {benchmarks})")
+            costs.append(measure(*build))
     print(f"Stand-in text, {os.cpu_count()} cores. Median time, its range, and peak memory.")
     baseline = report("datasets script", plain, f"{rows_in(folder / 'plain'):,} rows")
     whole = report(
@@ -85,6 +83,7 @@ def run(folder: Path, repeats: int, quick: bool) -> None:
     )
     report("rebuild, nothing changed", same, f"{ratio(same, whole):.0%} of a full build")
     report("rebuild, French MMLU changed", french, f"{ratio(french, whole):.0%} of a full build")
+    report("rebuild, French changed in all six", all_french, f"{ratio(all_french, whole):.0%} of a full build")
     report("eurobench --help", [measure(*EUROBENCH, "--help") for _ in range(9)])
     if quick:
         return

@@ -105,3 +105,15 @@ def write_mirror(folder: Path, scale: int = 1, languages: str = "europe") -> Non
             for source in entry.sources:
                 write_source(folder, source, rows)
     (folder / "README.md").write_text("Stand-in text for timing builds. None of this is benchmark data.\n")
+
+
+def reword(folder: Path, lang: str, benchmarks: list[str]) -> None:
+    """Changes the questions of a language's best source, in the named benchmarks or in all."""
+    for benchmark in Build.open(Options(benchmarks=tuple(benchmarks))).benchmarks.values():
+        source = benchmark.languages[lang].sources[0]
+        for path in (folder / str(source.repo)).glob(source.files[0].format(name=source.name, split=TEST, part="*")):
+            data = path.read_bytes()
+            if path.suffix == ".parquet":
+                pl.read_parquet(data).with_columns(pl.col("question") + "?").write_parquet(path)
+            else:
+                path.write_bytes(data.replace(b"?", b" ?", 20))

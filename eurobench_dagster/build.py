@@ -23,8 +23,7 @@ def build_release(options: Options, only: str | None = None) -> Release:
             ensure_replaceable(options.release)
             work = {survey.benchmark.name: stale for survey in surveys if (stale := survey.outdated_languages())}
             if only:
-                again = [survey.benchmark.name for survey in surveys if survey.was_refused(only)]
-                work = dict.fromkeys(again, [only]) | work
+                work |= {survey.benchmark.name: [only] for survey in surveys if survey.was_refused(only)}
             if not work and is_published(build, surveys):
                 progress.warning("Nothing has changed since the last build.")
                 return Release.open(options.release)
@@ -38,8 +37,8 @@ def build_release(options: Options, only: str | None = None) -> Release:
 def _refuse_first_build(build: Build, only: str) -> None:
     if unbuilt := [name for name in build.benchmarks if not (build.store.root / name).exists()]:
         raise EuroBenchError(
-            f"--only {only} updates an earlier build, but {build.options.out} has none of {some(unbuilt)}. Run "
-            f"`eurobench build` without --only first, or use --languages {only} to build that language and English alone."
+            f"--only {only} updates an earlier build, but {build.options.out} has none of {some(unbuilt)}. Build "
+            f"without --only first, or use --languages {only} to build that language and English alone."
         )
 
 

@@ -61,7 +61,7 @@ def _columns(source: Source) -> dict[str, pl.Expr]:
 
 
 def write_source(mirror: Path, source: Source, rows: pl.DataFrame) -> None:
-    """`rows` have `split`, `id`, `question`, `choices`, `answer` and, where the layout needs it, `passage` or `verdict`."""
+    """`rows` have `split`, `id`, `question`, `choices` and `answer`, and for some layouts `passage` or `verdict`."""
     pattern = source.files[0].replace("*", "00000-of-00001")
     rows = rows.filter(pl.col("split").is_in(list(source.splits))) if source.splits else rows
     rows = rows.with_columns(

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.harness.runtime.spec import SETTINGS_FILE, TRAINING_POOL
-from eurobench_dagster.release.manifest import rows_path
+from eurobench_dagster.release.manifest import LanguageEntry, rows_path
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.transform.columns import COLUMNS
 from eurobench_dagster.transform.plan import unpermuted
@@ -49,29 +49,32 @@ class Difference(BaseModel):
 def diff(old: Release, new: Release) -> Difference:
     configs: dict[str, ConfigChanges] = {}
     for name in sorted(old.manifest.benchmarks.keys() | new.manifest.benchmarks.keys()):
-        before, after = (
-            entry.languages if (entry := release.manifest.benchmarks.get(name)) else {} for release in (old, new)
-        )
+        before, after = _languages(old, name), _languages(new, name)
         for lang, entry in (before | after).items():  # English comes first
-            changes = ConfigChanges(
-                benchmark=name, lang=lang, partial=entry.partial, scores="added" if lang in after else "removed"
-            )
+            scores: Verdict = "added" if lang in after else "removed"
+            splits = {}
             if lang in before and lang in after:
-                splits = {
-                    split: _split_changes(old, new, name, lang, split) for split in before[lang].rows | after[lang].rows
-                }
-                changes.splits = {split: found for split, found in splits.items() if found.kinds()}
-                # A language without few-shot rows of its own is shown English's, and so is a partial one.
-                borrows = entry.partial or entry.rows.keys() != after[ENGLISH].rows.keys()
-                borrowed = configs[f"{name}_{ENGLISH}"].splits.keys() - {TEST} if borrows and lang != ENGLISH else set()
-                changes.scores = (
-                    "do_not_hold" if TEST in changes.splits
-                    else "tasks_changed" if _tasks_differ(old, new, name, lang)
-                    else "zero_shot_only" if changes.splits or borrowed or _pools_differ(old, new, name)
-                    else "hold"
-                )  # fmt: skip
+                found = {split: _split_changes(old, new, name, lang, split) for split in before[lang].rows | entry.rows}
+                splits = {split: changes for split, changes in found.items() if changes.kinds()}
+                # A language that lacks few-shot rows is shown English's.
+                borrows = lang != ENGLISH and entry.rows != after[ENGLISH].rows
+                borrowed = configs[f"{name}_{ENGLISH}"].splits.keys() - {TEST} if borrows else set()
+                scores = _verdict(old, new, name, lang, splits.keys() | borrowed)
+            changes = ConfigChanges(benchmark=name, lang=lang, partial=entry.partial, scores=scores, splits=splits)
             configs[f"{name}_{lang}"] = changes
     return Difference(old=old.manifest.release_id, new=new.manifest.release_id, configs=configs)
+
+
+def _languages(release: Release, name: str) -> dict[str, LanguageEntry]:
+    return release.manifest.benchmarks[name].languages if name in release.manifest.benchmarks else {}
+
+
+def _verdict(old: Release, new: Release, name: str, lang: str, changed_splits: set[str]) -> Verdict:
+    if TEST in changed_splits:
+        return "do_not_hold"
+    if _tasks_differ(old, new, name, lang):
+        return "tasks_changed"
+    return "zero_shot_only" if changed_splits or _pools_differ(old, new, name) else "hold"
 
 
 def _split_changes(old: Release, new: Release, name: str, lang: str, split: str) -> SplitChanges:

@@ -73,9 +73,8 @@ def freeze(
     load_config(config)
     release = Release.open(folder)
     demand_sound(release)
-    print(
-        f"Locked {lock.freeze(release, config):,} items in {config / lock.LOCK}. Build with --config {config} to keep them."
-    )
+    count = lock.freeze(release, config)
+    print(f"Locked {count:,} items in {config / lock.LOCK}. Build with --config {config} to keep them.")
 
 
 def publish(

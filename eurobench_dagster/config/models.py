@@ -132,6 +132,10 @@ class BenchmarkFacts(Strict):
             raise ValueError("a benchmark needs a `test` split")
         return splits
 
+    def tolerates(self, lacking: int, total: int) -> bool:
+        """Whether a language that lacks so many test items still counts as full."""
+        return lacking <= (self.max_missing * total if self.missing == "drop" else 0)
+
 
 class Benchmark(BenchmarkFacts):
     name: str

@@ -1,6 +1,6 @@
 """One benchmark's assets: raw -> clean -> plan -> permuted -> validated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import dagster as dg
@@ -35,6 +35,14 @@ def explained() -> Iterator[None]:
         raise dg.Failure(explain_os_error(error), allow_retries=False) from None
 
 
+def asked_partitions(context: dg.AssetExecutionContext, everything: Sequence[str]) -> Sequence[str]:
+    """A run without a partition or range means all of them. Dagster would let a reversed range succeed."""
+    asked = context.partition_keys if context.has_partition_key or context.has_partition_key_range else everything
+    if not asked:
+        raise EuroBenchError(f"The partition range is empty or reversed. The order is {', '.join(everything)}.")
+    return asked
+
+
 def source_key(source: Source) -> dg.AssetKey:
     return dg.AssetKey(
         ["hub", *source.repo.split("/")] if source.repo else ["local", source.dataset.removeprefix("local:")]
@@ -62,7 +70,9 @@ def benchmark_assets(options: Options, benchmark: Benchmark) -> list[dg.AssetsDe
                 (build.store.root / name).mkdir(exist_ok=True)  # from now on, `publish` waits for this benchmark
                 yield Survey(build, build.benchmarks[name])
 
-    def asset(stage: Stage, deps: list[dg.AssetKey], partitioned: bool, specs: Sequence[dg.AssetCheckSpec] = ()):  # type: ignore[no-untyped-def]
+    def asset(
+        stage: Stage, deps: list[dg.AssetKey], partitioned: bool, specs: Sequence[dg.AssetCheckSpec] = ()
+    ) -> Callable[[Callable[..., object]], dg.AssetsDefinition]:
         return dg.asset(
             key=keys[stage],
             deps=deps,
@@ -71,20 +81,11 @@ def benchmark_assets(options: Options, benchmark: Benchmark) -> list[dg.AssetsDe
             partitions_def=languages if partitioned else None,
             backfill_policy=dg.BackfillPolicy.single_run() if partitioned else None,
             check_specs=specs,
-            output_required=True,
         )
 
     def run_partitions(context: dg.AssetExecutionContext, survey: Survey, stage: Stage) -> list[str]:
         """Returns the languages that were asked for or followed."""
-        asked = (
-            context.partition_keys
-            if context.has_partition_key or context.has_partition_key_range
-            else list(benchmark.languages)
-        )
-        if not asked:
-            raise EuroBenchError(
-                f"The partition range is empty or reversed. Languages run in this order: {', '.join(benchmark.languages)}."
-            )
+        asked = asked_partitions(context, list(benchmark.languages))
         result = refresh(survey, stage, asked)
         for lang, entry in result.entries.items():
             facts = metadata.of_language(stage, entry, lang in result.computed)

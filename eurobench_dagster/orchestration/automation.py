@@ -1,7 +1,8 @@
 """The scheduled rebuild, and the sensor that watches upstream repositories."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import dagster as dg
 
@@ -20,7 +21,7 @@ def partition_range(languages: Sequence[str]) -> dict[str, str]:
     return {"dagster/asset_partition_range_start": languages[0], "dagster/asset_partition_range_end": languages[-1]}
 
 
-def rebuild(build: Build, jobs: dict[str, dg.JobDefinition]) -> tuple[dg.ScheduleDefinition, dg.SensorDefinition]:
+def rebuild(build: Build, jobs: Mapping[str, Any]) -> tuple[dg.ScheduleDefinition, dg.SensorDefinition]:
     """A schedule can start one job only. So it starts the first, and each success starts the next, `publish` last."""
     order, settings = [*build.benchmarks, PUBLISH_JOB], build.config.settings
 

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.orchestration.assets import explained
+from eurobench_dagster.orchestration.assets import asked_partitions, explained
 from eurobench_dagster.orchestration.runner import runner
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.quality.findings import Finding
@@ -114,12 +113,7 @@ def _definitions(options: Options, archives: Path | None) -> dg.Definitions:
 
 
 def _asked(context: dg.AssetExecutionContext, assembly: Assembly) -> list[SourceName]:
-    keys = context.partition_keys if context.has_partition_key or context.has_partition_key_range else SOURCES
-    if not keys:
-        raise EuroBenchError(
-            f"The partition range is empty or reversed. Sources run in this order: {', '.join(SOURCES)}."
-        )
-    return assembly.sources(keys)
+    return assembly.sources(asked_partitions(context, SOURCES))
 
 
 def _check_result(name: str, findings: list[Finding]) -> dg.AssetCheckResult:

@@ -87,9 +87,9 @@ def _languages(choice: str, config: Config) -> set[str]:
         return {ENGLISH} | {code for code, language in config.languages.items() if choice == "all" or language.europe}
     codes = {code.strip() for code in choice.split(",")} - {""}
     if unknown := sorted(codes - config.languages.keys()):
+        path = config.folder / "languages.yaml"
         raise EuroBenchError(
-            f"Unknown language {some(unknown)}. Give `europe`, `all`, or codes from {config.folder / 'languages.yaml'}, "
-            "such as `de,fr`."
+            f"Unknown language {some(unknown)}. Give `europe`, `all`, or codes like `de,fr` from {path}."
         )
     return codes | {ENGLISH}
 

@@ -70,7 +70,7 @@ class _Doctor:
             for source in entry.sources
         ]
         with ThreadPoolExecutor(WORKERS) as pool:
-            for found in pool.map(lambda pair: list(self._translation(*pair, english.rows)), pairs):
+            for found in pool.map(lambda pair: list(self._translation(pair[0], pair[1], english.rows)), pairs):
                 yield from found
 
     def _translation(self, lang: str, source: Source, english: pl.DataFrame) -> Iterator[Diagnosis]:
@@ -92,7 +92,7 @@ class _Doctor:
             else ""
         )
         found += f"; lacks {some(short['id'], 3)}" if short.height and not entry.partial else ""
-        few_lost = self.benchmark.missing == "drop" and short.height <= self.benchmark.max_missing * total
+        few_lost = self.benchmark.tolerates(short.height, total)
         may_lack = len(entry.sources) > 1 or entry.partial
         status: Status = "ok" if joined == expected or few_lost else "note" if may_lack and joined else "problem"
         change = None if status == "ok" else self._line(lang, source, "use")

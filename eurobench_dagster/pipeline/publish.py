@@ -9,7 +9,7 @@ import polars as pl
 
 from eurobench_dagster.config.load import config_digest
 from eurobench_dagster.config.models import ENGLISH
-from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.files import digest, file_digest
 from eurobench_dagster.pipeline.assemble import finish_release
 from eurobench_dagster.pipeline.context import Build
@@ -55,7 +55,7 @@ def is_published(build: Build, surveys: list[Survey]) -> bool:
     except (StaleError, EuroBenchError):
         return False
     return (
-        bool(record)
+        record is not None
         and (record.inputs, record.facts) == made_from
         and not any(found.blocking for found in check_files(release))
     )
@@ -87,7 +87,7 @@ def publish(build: Build) -> Release:
         if (upload := build.config.settings.upload).repo:
             if untried:
                 raise EuroBenchError(
-                    f"The release was written but not uploaded, as it lacks {', '.join(untried)}. Materialise those jobs first."
+                    f"The release was written, but not uploaded without {some(untried)}. Materialise those first."
                 )
             from eurobench_dagster.release.upload import upload_release
 
@@ -119,7 +119,8 @@ def _write(build: Build, surveys: list[Survey], untried: list[str]) -> None:
         Notice(benchmark=name, kind="skipped_benchmark", message="left out, as it has not been materialised.")
         for name in untried
     ]
-    benchmarks, sources, hashes, lines = {}, {}, {}, []
+    sources: dict[str, SourceEntry] = {}
+    benchmarks, hashes, lines = {}, {}, []
     for survey in surveys:
         benchmark, plan = survey.benchmark, survey.current(Stage.PLAN)
         entries = {lang: survey.current(Stage.PERMUTED, lang) for lang in benchmark.languages}

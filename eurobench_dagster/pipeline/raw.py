@@ -1,7 +1,8 @@
 """The raw stage: reads a language's sources, best first, until every item has a sound row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import polars as pl
 
@@ -17,15 +18,13 @@ from eurobench_dagster.transform.errata import apply_errata
 from eurobench_dagster.transform.labels import match_labels
 from eurobench_dagster.transform.merge import OUTSIDE, judge, lacking
 
-_ALLOW = "--allow-partial builds without it"
-
 
 @dataclass(frozen=True)
 class Raw:
     rows: pl.DataFrame  # every row read, with `fault`, its source's `rank`, and whether it is `withdrawn` by an erratum
-    lines: pl.DataFrame
-    partial: bool
-    notices: list[Notice]
+    lines: pl.DataFrame = field(default_factory=lambda: ledger.join([]))
+    partial: bool = False
+    notices: Sequence[Notice] = ()
     labels_read: int | None = None
     problems: Sequence[Problem] = ()  # those that were tolerated
 
@@ -107,44 +106,45 @@ def _unusable(rows: pl.DataFrame, source: Source, benchmark: Benchmark) -> Probl
 def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.DataFrame) -> Raw:
     """Raises unless the language is whole, is declared partial, or `--allow-partial` was given."""
     translation, wanted = benchmark.languages[lang], wanted_items(english)
-    rows, problems = english.clear(), []
-    for rank, source in enumerate(translation.sources):
+    rows, problems = _gather(build, translation.sources, english)
+    missing = lacking(wanted, rows, accept_gaps=True)
+    total, short = wanted.filter(split=TEST).height, missing.filter(split=TEST)
+    found = total - short.height
+    incomplete = not found or not (translation.partial or benchmark.tolerates(short.height, total))
+    # A problem is harmless if other sources make up for it, or if its source gives no test row anyway.
+    in_use = set(rows.filter(pl.col("fault").is_null(), split=TEST)["source_dataset"])
+    fatal = [
+        problem
+        for problem in problems
+        if short.height or (problem.source.dataset in in_use and set(problem.splits) & set(missing["split"]))
+    ]
+    if (fatal or incomplete) and not build.options.allow_partial:
+        causes = [str(problem) for problem in fatal] or [_shortfall(short, total, rows, translation.sources)]
+        raise EuroBenchError(" ".join(causes) + " (--allow-partial goes on without what is missing.)")
+
+    notice = partial(Notice, benchmark=benchmark.name, lang=lang)
+    if not found:
+        causes = [problem.summary for problem in problems] or [_shortfall(short, total, rows, translation.sources)]
+        absent = [problem.source.dataset for problem in problems] if all(one.absent for one in problems) else []
+        left_out = notice(kind="skipped_language", message=" ".join(["left out.", *causes]), absent=sorted(set(absent)))
+        return Raw(rows.clear(), partial=True, notices=[left_out], problems=problems)
+    notices = [notice(kind="skipped_source", message=f"skipped {problem.summary}") for problem in problems]
+    if incomplete:
+        notices.append(notice(kind="partial", message=f"has {found:,} of {total:,} test items, so it is partial."))
+    if translation.size not in (None, found):
+        notices.append(_size_notice(benchmark, lang, TEST, found, translation.size))
+    return Raw(rows, partial=translation.partial or incomplete, notices=notices, problems=problems)
+
+
+def _gather(build: Build, sources: Sequence[Source], english: pl.DataFrame) -> tuple[pl.DataFrame, list[Problem]]:
+    """Asks each source only for what those before it lack."""
+    wanted, rows, problems = wanted_items(english), english.clear(), []
+    for rank, source in enumerate(sources):
         if needs := needs_of(lacking(wanted, rows, accept_gaps=False)):
             reading = read_source(source, build.origin, needs, english)
             rows = pl.concat([rows, judged(reading, english).with_columns(rank=pl.lit(rank, pl.Int32))])
             problems += reading.problems
-    missing = lacking(wanted, rows, accept_gaps=True)
-    total, short = wanted.filter(split=TEST).height, missing.filter(split=TEST)
-    tolerated = short.is_empty() or (benchmark.missing == "drop" and short.height <= benchmark.max_missing * total)
-    incomplete = short.height == total or not (tolerated or translation.partial)
-    in_use = set(rows.filter(pl.col("fault").is_null(), split=TEST)["source_dataset"])
-    fatal = [
-        problem for problem in problems
-        if short.height or (problem.source.dataset in in_use and set(problem.splits) & set(missing["split"]))
-    ]  # fmt: skip
-    if (fatal or incomplete) and not build.options.allow_partial:
-        causes = [str(problem) for problem in fatal] or [_shortfall(short, total, rows, translation.sources)]
-        raise EuroBenchError(" ".join(causes) + f" ({_ALLOW}.)")
-
-    def notice(kind: str, message: str) -> Notice:
-        return Notice.model_validate({"benchmark": benchmark.name, "lang": lang, "kind": kind, "message": message})
-
-    if short.height == total:
-        causes = [problem.summary for problem in problems] or [_shortfall(short, total, rows, translation.sources)]
-        left_out = notice("skipped_language", "left out. " + " ".join(causes))
-        if all(problem.absent for problem in problems):
-            left_out.absent = list(dict.fromkeys(problem.source.dataset for problem in problems))
-        return Raw(rows.clear(), ledger.join([]), True, [left_out], problems=problems)
-    notices = [notice("skipped_source", f"skipped {problem.summary}") for problem in problems]
-    if incomplete:
-        notices.append(
-            notice(
-                "partial", f"has only {total - short.height:,} of {total:,} test items, so it is published as partial."
-            )
-        )
-    if translation.size not in (None, total - short.height):
-        notices.append(_size_notice(benchmark, lang, TEST, total - short.height, translation.size))
-    return Raw(rows, ledger.join([]), translation.partial or incomplete, notices, problems=problems)
+    return rows, problems
 
 
 def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:
@@ -157,11 +157,11 @@ def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:
 
 def _shortfall(short: pl.DataFrame, total: int, rows: pl.DataFrame, sources: Sequence[Source]) -> str:
     faults = short.join(rows, on=ITEM, how="left").group_by("id").agg(pl.col("fault").min().fill_null("absent"))
-    counts = faults["fault"].value_counts().sort("fault").iter_rows()
+    counts = some(f"{count:,} {fault}" for fault, count in faults["fault"].value_counts().sort("fault").iter_rows())
     return (
-        f"{short.height:,} of {total:,} test items have no sound row in {some(source.describe() for source in sources)} "
-        f"({some(f'{count:,} {fault}' for fault, count in counts)}): {some(short['id'], 3)}. Restore the rows, add a "
-        "source, drop the items in errata.yaml, or declare the language `partial`."
+        f"{short.height:,} of {total:,} test items have no sound row in {some(map(Source.describe, sources))} "
+        f"({counts}): {some(short['id'], 3)}. Restore the rows, add a source, drop the items in errata.yaml, or "
+        "declare the language `partial`."
     )
 
 

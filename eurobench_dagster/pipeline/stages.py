@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark
+from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.pipeline.accounts import accounts_of
 from eurobench_dagster.pipeline.freshness import Stage, Survey
 from eurobench_dagster.pipeline.raw import Raw, read_english, read_translation
-from eurobench_dagster.quality.accounting import Account
 from eurobench_dagster.quality.audit import audit_english, audit_translation, prepare_english
 from eurobench_dagster.release.fingerprints import locator
 from eurobench_dagster.release.lock import read_lock
@@ -34,22 +34,13 @@ def raw(survey: Survey, lang: str) -> Output:
     build, benchmark = survey.build, survey.benchmark
     if lang != ENGLISH:
         english = survey.shared(Stage.RAW, "rows")
-        result = (
-            read_translation(build, benchmark, lang, english)
-            if english.height
-            else Raw(english, ledger.join([]), True, [])
-        )
+        result = read_translation(build, benchmark, lang, english) if english.height else Raw(english)
     elif isinstance(found := read_english(build, benchmark), Raw):
         result = found
     elif build.options.allow_partial:
         message = "left out, as English cannot be read. " + " ".join(problem.summary for problem in found)
-        result = Raw(
-            pl.DataFrame(),
-            ledger.join([]),
-            False,
-            [Notice(benchmark=benchmark.name, kind="skipped_benchmark", message=message)],
-            problems=found,
-        )
+        notice = Notice(benchmark=benchmark.name, kind="skipped_benchmark", message=message)
+        result = Raw(pl.DataFrame(), notices=[notice], problems=found)
     else:
         raise EuroBenchError(" ".join(map(str, found)))
     read = set(result.rows["source_dataset"].unique()) if result.rows.height else set()
@@ -83,17 +74,16 @@ def clean(survey: Survey, lang: str) -> Output:
     }
     lines = [drop_lines(read), replacement_lines(read, first_choice)]
     rows = read.filter(pl.col("fault").is_null()).drop("fault", "rank")
-    if lang == ENGLISH:
-        rows = with_groups(rows)
-    else:
+    if lang != ENGLISH:
         rows, repairs = restore_numbers(rows.sort(ITEM), survey.shared(Stage.RAW, "rows"))
         lines.append(repairs)
-    rows, corrections = apply_errata(rows, survey.build.corrections(benchmark, lang))
+    errata = survey.build.corrections(benchmark, lang)
+    rows, corrections = apply_errata(rows, [erratum for erratum in errata if erratum.pins is None])
+    own = ledger.join([*lines, corrections]).with_columns(lang=pl.lit(lang))
     for_all = [entry.frame("ledger")]
     if lang == ENGLISH:
-        overridden = corrections.filter(action="pinned")
+        rows, overridden = apply_errata(with_groups(rows), [erratum for erratum in errata if erratum.pins is not None])
         for_all += [overridden, pin_lines(rows.join(overridden, on=ITEM, how="anti"))]
-    own = ledger.join([*lines, corrections.filter(action="repaired")]).with_columns(lang=pl.lit(lang))
     counts = read.group_by("source_dataset", "split").agg(
         read=pl.len(), outside_sample=(pl.col("fault") == OUTSIDE).sum(), listed=(pl.col("fault") != OUTSIDE).sum()
     )
@@ -177,7 +167,7 @@ def permuted(survey: Survey, lang: str) -> Output:
         rows={split: part.height for split, part in splits.items()},
         tiers=dict(rows.filter(split=TEST)["translation_tier"].value_counts().sort("translation_tier").iter_rows()),
         variants={dataset: name for dataset, name in entry.facts["variants"].items() if dataset in used},
-        accounts=_accounts(benchmark, entry.facts, entry.frame("rows"), rows, entry.frame("ledger")),
+        accounts=accounts_of(benchmark, entry.facts, entry.frame("rows"), rows, entry.frame("ledger")),
         locators={split: locator(data) for split, data in files.items()},
     )
     content: dict[str, pl.DataFrame | bytes] = {f"{split}.jsonl": data for split, data in files.items()}
@@ -196,44 +186,3 @@ def _jsonl(rows: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     rows.write_ndjson(buffer)
     return buffer.getvalue()
-
-
-def _accounts(
-    benchmark: Benchmark, facts: dict[str, Any], cleaned: pl.DataFrame, rows: pl.DataFrame, lines: pl.DataFrame
-) -> list[Account]:
-    """Each figure is counted where it arose, so that the accounting check compares independent counts."""
-    by = ["source_dataset", "split"]
-
-    def count(frame: pl.DataFrame) -> Counter[tuple[str, str]]:
-        return Counter({(source, split): size for source, split, size in frame.group_by(by).len().iter_rows()})
-
-    kept, everywhere = (
-        count(rows),
-        count(cleaned.select("source_dataset", *ITEM).join(rows.select(ITEM), on=ITEM, how="anti")),
-    )
-    accounts = []
-    for counts in facts["counts"]:
-        source, split = key = counts["source_dataset"], counts["split"]
-        accounts.append(
-            Account(
-                source=source,
-                split=split,
-                read=counts["read"],
-                kept=kept[key],
-                dropped=counts["outside_sample"] + counts["listed"] + everywhere[key],
-                outside_sample=counts["outside_sample"],
-                dropped_everywhere=everywhere[key],
-            )
-        )
-    if benchmark.labels and facts["labels_read"]:
-        test, source = next(account for account in accounts if account.split == TEST), benchmark.labels.dataset
-        dropped = lines.filter(action="dropped", source=source).height + test.dropped_everywhere
-        update = {
-            "source": source,
-            "read": facts["labels_read"],
-            "dropped": dropped,
-            "outside_sample": 0,
-            "labels": True,
-        }
-        accounts.append(test.model_copy(update=update))
-    return accounts

@@ -32,7 +32,7 @@ def inspect(
     lines: pl.DataFrame,
     locked: dict[str, int],
 ) -> list[Finding]:
-    """Findings for `languages`. `lines` is the benchmark's ledger. A language with a broken schema gets no more checks."""
+    """`lines` is the benchmark's ledger. A language with a broken schema gets no further checks."""
     english, broken = _read(shape, {ENGLISH: english_files})
     if broken or english.is_empty():
         others = [lang for lang in languages if lang != ENGLISH]
@@ -77,8 +77,8 @@ def _batches(languages: Mapping[str, LanguageFiles]) -> Iterator[dict[str, Langu
 
 
 def _read(shape: Shape, languages: Mapping[str, LanguageFiles]) -> tuple[pl.DataFrame, list[Finding]]:
-    """The rows of the files that have the right columns, and findings for the others. Types are inferred, not forced."""
-    schema = pl.Schema({**COLUMNS[shape], "file_lang": pl.String, "split": pl.String})
+    """The rows of files with the right columns, and findings for the others. Types are inferred, not forced."""
+    schema = pl.Schema({**COLUMNS[shape], "file_lang": pl.String(), "split": pl.String()})
     frames, found = [pl.DataFrame(schema=schema)], []
     for lang, files in languages.items():
         if TEST not in files.paths:

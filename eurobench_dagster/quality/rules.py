@@ -63,13 +63,10 @@ def check_balance(english: pl.DataFrame, pins: pl.DataFrame, locked: dict[str, i
         missed = tally.misses()
         avoidable = bool(missed) and not locked.get(split) and tally.repair(chains=False)
         if missed and (avoidable or options == TARGET_OPTIONS):
-            cause = (
-                "a legal move would help"
-                if avoidable
-                else "the lock holds them"
-                if locked.get(split)
-                else "pins or the split's size allow no better"
+            obstacle = "the lock holds them" if locked.get(split) else "pins or the split's size allow no better"
+            message = (
+                f"right letters are uneven ({missed}; the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart): "
+                + ("a legal move would help" if avoidable else obstacle)
             )
-            message = f"right letters are uneven ({missed}; the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart): {cause}"
             found.append(Finding(check="balance", lang=ENGLISH, split=split, message=message, blocking=avoidable))
     return found

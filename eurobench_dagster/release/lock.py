@@ -38,7 +38,7 @@ def read_lock(config_folder: Path) -> pl.DataFrame:
     )
     if not count == lock.height == whole.height:
         raise EuroBenchError(
-            f"{path} should lock {count} items, but has {lock.height} lines and {whole.height} whole, distinct items. {remedy}"
+            f"{path} should lock {count} items, but has {whole.height} sound ones in {lock.height} lines. {remedy}"
         )
     return lock
 

@@ -24,7 +24,8 @@ def ensure_replaceable(target: Path) -> None:
     except EuroBenchError:
         pass
     raise EuroBenchError(
-        f"{target} is not a release that this EuroBench can read, so it was left as it is. Move it away, or choose another --out."
+        f"{target} is not a release that this EuroBench can read, so it was left as it is. "
+        "Move it away, or choose another --out."
     )
 
 

@@ -70,7 +70,7 @@ def _sync(release: Release, repo: str, public: bool, dry_run: bool) -> str:
     if info is None:
         api.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
     if changed or stale:
-        operations = [
+        operations: list[hf.CommitOperation] = [
             *(hf.CommitOperationAdd(path, local[path]) for path in changed),
             *(hf.CommitOperationDelete(path) for path in stale),
         ]

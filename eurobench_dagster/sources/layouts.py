@@ -1,8 +1,7 @@
-"""One reader for each upstream layout. All give the common frame:
+"""One reader for each upstream layout.
 
-`split`, `id`, `question`, `choices`, `answer` (from 0, or text for maths), `passage`, and `fault`: why a row is unusable.
-
-A reader gets a table with the layout's columns, and `file`, `split` and `part` from the file's path.
+A reader gets a table with the layout's columns, and `file`, `split` and `part` from the file's path. It adds the common
+ones: `id`, `question`, `choices`, `answer` (from 0, or text for maths), `passage`, and `fault` if a row is unusable.
 """
 
 from collections.abc import Callable, Sequence

@@ -12,6 +12,7 @@ from eurobench_dagster.sources.layouts import LAYOUTS
 from eurobench_dagster.sources.origins import Match, Origin, matching
 from eurobench_dagster.sources.tables import read_table
 
+_ADD_IT = "Add the file, or correct `files` in the source's config"
 Needs = dict[str, list[str]]  # split -> the subjects or levels wanted of it
 
 
@@ -85,20 +86,21 @@ def _find(
     if pattern is None:
         expected = " or ".join(pattern.replace("{name}", source.name) for pattern in source.files)
         raise SourceError(
-            f"expected {expected}, but found {_nearest(listing, expected)}. Add the file, or correct `files` in the source's config",
+            f"expected {expected}, but found {_nearest(listing, expected)}. {_ADD_IT}",
             absent=True,
         )
     matches = matching(pattern, source.name, listing)
     found: dict[str | None, list[Match]] = {}
     for split in splits if "{split}" in pattern else [None]:
         upstream = split and source.splits.get(split, split)
-        parts = (needs[split or splits[0]] if "{part}" in pattern else None) or [None]
+        parts: Sequence[str | None] = needs[split or splits[0]] if "{part}" in pattern else []
+        parts = parts or [None]
         found[split] = [match for part in parts for match in matches if (match.split, match.part) == (upstream, part)]
         there = {match.part for match in found[split]}
         if absent := [
             pattern.format(name=source.name, split=upstream, part=part) for part in parts if part not in there
         ]:
-            cause = f"expected {some(absent, 3)}, which is missing. Add the file, or correct `files` or `splits` in the source's config"
+            cause = f"expected {some(absent, 3)}, which is missing. {_ADD_IT}"
             note(SourceError(cause, absent=True), [split] if split else splits)
     return found
 

@@ -44,14 +44,14 @@ def plan_permutations(items: pl.DataFrame, seed: int, lock: pl.DataFrame | None 
     kept = {} if lock is None else {(split, id): rest for split, id, *rest in lock.select(*LOCK_SCHEMA).iter_rows()}
     rows = items.select(*ITEM, "answer", "groups", "subject").rows()
     pools: dict[tuple[str, int], list[tuple[bytes, Answer]]] = defaultdict(list)
-    drafts = []
+    drafts: list[tuple[list[int], str, int, Answer, list[bytes]]] = []
     for split, id, key, groups, subject in rows:
         turn, for_answer, for_others = _chance(seed, id, len(groups.replace("|", "")))
-        locked_key, perm = kept.get((split, id), (None, None))
+        locked_key, perm = kept.get((split, id), (None, []))
         if locked_key == key and not broken_rule(groups, key, tuple(perm)):
             answer = Answer(subject, [perm.index(key)])
         else:
-            perm, answer = None, Answer(subject, sorted(open_to(groups, key), key=for_answer.__getitem__))
+            perm, answer = [], Answer(subject, sorted(open_to(groups, key), key=for_answer.__getitem__))
         pools[split, len(for_answer)].append((turn, answer))
         drafts.append((perm, groups, key, answer, for_others))
     for (_, options), pool in pools.items():
@@ -60,7 +60,7 @@ def plan_permutations(items: pl.DataFrame, seed: int, lock: pl.DataFrame | None 
     return items.select(
         *ITEM,
         perm=pl.Series(perms, dtype=pl.List(pl.Int64)),
-        locked=pl.Series([draft[0] is not None for draft in drafts], dtype=pl.Boolean),
+        locked=pl.Series([bool(draft[0]) for draft in drafts], dtype=pl.Boolean),
     )
 
 

@@ -138,7 +138,7 @@ def test_only_refuses_while_another_language_is_stale(made):
     edit(made.mirror / FRENCH, "Un incendie", "Un feu")
     edit(made.mirror / "facebook/belebele/data/deu_Latn.jsonl", "Ein Brand", "Ein Feuer")
     with pytest.raises(
-        EuroBenchError, match="belebele/raw for de is out of date. Run `eurobench build` without --only"
+        EuroBenchError, match=r"belebele/raw for de is out of date. Run `eurobench build` without --only"
     ):
         made.build("fr")
     assert snapshot(made.options.release) == before

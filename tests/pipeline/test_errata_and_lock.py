@@ -72,6 +72,12 @@ def test_pins_can_be_set_and_lifted(project):
     assert len(ledger_of(release, reason="erratum")) == 2 and verify(release) == []
 
 
+def test_pins_follow_corrected_english(project):
+    made = project("mmlu", languages="en")
+    made.errata(HEART | {"lang": "en", "field": "C", "was": "The stomach", "now": "Both A and B"})
+    assert made.run().pins("mmlu", "test")["anatomy/0"] == "AB|C|D"
+
+
 def test_dropping_an_item_repairs_a_language_that_lacks_it(project):
     made = project("polymath")
     made.errata({"benchmark": "polymath", "id": "top/0", "drop": True, "reason": "lost in French"})

@@ -55,8 +55,9 @@ def test_a_saved_csv_gives_the_clean_files_rows(read, content):
 
 @pytest.mark.parametrize(
     "lang, text, encoding",
-    [("pl", "książę śpi", "cp1250"), ("pl", "książę śpi", "iso8859-2"), ("ru", "сердце", "cp1251"), ("ru", "сердце", "koi8-r"),
-     ("el", "καρδιά", "cp1253"), ("mt", "ħobż", "iso8859-3"), ("lt", "širdžių", "cp1257")],
+    [("pl", "książę śpi", "cp1250"), ("pl", "książę śpi", "iso8859-2"), ("ru", "сердце", "cp1251"),
+     ("ru", "сердце", "koi8-r"), ("el", "καρδιά", "cp1253"), ("mt", "ħobż", "iso8859-3"),
+     ("lt", "širdžių", "cp1257")],
 )  # fmt: skip
 def test_a_legacy_encoding_is_told_by_the_languages_letters(read, lang, text, encoding):
     assert read(f"id,question,A\n1,{text},x\n".encode(encoding), lang=lang) == [("1", text, "x")]
