@@ -1,7 +1,8 @@
-"""Trims the fixed cost of a command. Only for the command's own process, which runs nobody else's code."""
+"""Settings for the command's own process, which runs nobody else's code."""
 
 import atexit
 import gc
+import io
 import sys
 
 
@@ -16,5 +17,7 @@ class _WithoutPandas:
 
 def tune_process() -> None:
     sys.meta_path.insert(0, _WithoutPandas)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # an item's id may not fit the terminal's encoding
     gc.set_threshold(50_000)  # importing Dagster makes many objects, and little garbage
     atexit.register(gc.freeze)  # the system frees memory faster than a last collection does

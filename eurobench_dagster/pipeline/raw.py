@@ -1,6 +1,6 @@
 """The raw stage: reads a language's sources, best first, until every item has a sound row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -129,6 +129,7 @@ def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.
         left_out = notice(kind="skipped_language", message=" ".join(["left out.", *causes]), absent=sorted(set(absent)))
         return Raw(rows.clear(), partial=True, notices=[left_out], problems=problems)
     notices = [notice(kind="skipped_source", message=f"skipped {problem.summary}") for problem in problems]
+    notices += [notice(kind="unused_rows", message=message) for message in _unused_own_rows(rows, translation.sources)]
     if incomplete:
         notices.append(notice(kind="partial", message=f"has {found:,} of {total:,} test items, so it is partial."))
     if translation.size not in (None, found):
@@ -145,6 +146,17 @@ def _gather(build: Build, sources: Sequence[Source], english: pl.DataFrame) -> t
             rows = pl.concat([rows, judged(reading, english).with_columns(rank=pl.lit(rank, pl.Int32))])
             problems += reading.problems
     return rows, problems
+
+
+def _unused_own_rows(rows: pl.DataFrame, sources: Sequence[Source]) -> Iterator[str]:
+    """A fallback must not quietly stand in for what a person has translated."""
+    for dataset in (source.dataset for source in sources if source.file):
+        unused = rows.filter(~pl.col("fault").is_in([OUTSIDE, "untranslated"]), source_dataset=dataset).sort(
+            *ITEM, "fault"
+        )
+        if unused.height:
+            named = some((f"{id} ({fault})" for id, fault in unused.select("id", "fault").iter_rows()), 3)
+            yield f"{dataset} has rows that cannot be used: {named}. The ledger explains each."
 
 
 def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:

@@ -49,7 +49,9 @@ class BenchmarkEntry(BaseModel):
 class Notice(BaseModel):
     benchmark: str
     lang: str | None = None
-    kind: Literal["skipped_source", "skipped_language", "skipped_benchmark", "partial", "size", "balance"]
+    kind: Literal[
+        "skipped_source", "skipped_language", "skipped_benchmark", "unused_rows", "partial", "size", "balance"
+    ]
     message: str
     absent: list[str] = []  # if a language was left out only because files are absent: their sources
 

@@ -36,7 +36,7 @@ class Columns:
         plain, places = [_plain(name) for name in header], {}
         for name in self.all:
             wanted = _plain(self.renamed.get(name, name))
-            if wanted in plain and (wanted or not plain[0]):  # only the first column can be known by a blank name
+            if wanted in plain:
                 places[name] = plain.index(wanted)
         return places
 
@@ -210,4 +210,6 @@ def _below_header(table: list[list[str]], columns: Columns) -> pl.DataFrame:
     cells = {
         name: [row[places[name]] for row in rows] if name in places else [None] * len(rows) for name in columns.all
     }
+    if rows and (blank := [name for name in columns.required if not any(cells[name])]):
+        raise SourceError(f"the column {some(blank)} is empty in every row. Fill it in")
     return pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))

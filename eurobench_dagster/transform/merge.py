@@ -102,7 +102,8 @@ def restore_numbers(rows: pl.DataFrame, english: pl.DataFrame) -> tuple[pl.DataF
     )
     ours, theirs = pl.col("choices"), pl.col("original")
     respelt = (
-        (ours != theirs)
+        (ours != theirs.str.strip_suffix("."))  # a full stop that the translator left out is no damage
+        & (ours != theirs)
         & ours.str.contains(_NUMBER)
         & theirs.str.contains(_NUMBER)
         & (ours.cast(pl.Decimal(38, 18), strict=False) == theirs.cast(pl.Decimal(38, 18), strict=False))

@@ -1,10 +1,12 @@
 """Starts and stops the real servers that end-to-end tests use, all on loopback."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import time
+import urllib.request
 from contextlib import contextmanager, suppress
 
 import dagster as dg
@@ -33,13 +35,23 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def graphql(address, query):
+    request = urllib.request.Request(
+        f"{address}/graphql", json.dumps({"query": query}).encode(), {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request) as response:
+        return json.load(response)["data"]
+
+
 @contextmanager
 def serving(command, port, **options):
     process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
     try:
         wait_for(lambda: process.poll() is not None or is_listening(port), "the server")
         assert process.poll() is None
-        yield f"http://127.0.0.1:{port}"
+        address = f"http://127.0.0.1:{port}"
+        wait_for(lambda: graphql(address, "{ assetNodes { id } }")["assetNodes"], "the definitions")
+        yield address
     finally:
         process.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):

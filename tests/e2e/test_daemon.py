@@ -1,28 +1,18 @@
 """Scheduled rebuilds with the real daemon, and `dagster dev` through workspace.yaml."""
 
-import json
 import os
 import sys
-import urllib.request
 
 import pytest
 
 from eurobench_dagster.orchestration.automation import ROUND
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.verify import verify
-from tests.e2e.services import finished, free_port, serving, ui, wait_for
+from tests.e2e.services import finished, free_port, graphql, serving, ui
 from tests.support import ROOT, edit
 
 pytestmark = pytest.mark.e2e
 SELECTOR = '{repositoryLocationName: "eurobench", repositoryName: "__repository__", scheduleName: "rebuild"}'
-
-
-def graphql(address, query):
-    request = urllib.request.Request(
-        f"{address}/graphql", json.dumps({"query": query}).encode(), {"Content-Type": "application/json"}
-    )
-    with urllib.request.urlopen(request) as response:
-        return json.load(response)["data"]
 
 
 def test_the_schedule_publishes_once_and_only_after_every_benchmark_has_passed(project):
@@ -53,5 +43,5 @@ def test_dagster_dev_loads_the_workspace(tmp_path):
     (tmp_path / "dagster.yaml").write_text("telemetry: {enabled: false}")
     environment = {**os.environ, "DAGSTER_HOME": str(tmp_path), "EUROBENCH_OUT": str(tmp_path / "out")}
     with serving([sys.executable, "-m", "dagster", "dev", "--port", port], port, cwd=ROOT, env=environment) as address:
-        nodes = wait_for(lambda: graphql(address, "{ assetNodes { assetKey { path } } }")["assetNodes"], "the assets")
+        nodes = graphql(address, "{ assetNodes { assetKey { path } } }")["assetNodes"]
     assert ["mmlu", "raw"] in [node["assetKey"]["path"] for node in nodes]

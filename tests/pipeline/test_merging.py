@@ -97,15 +97,8 @@ def test_rows_that_agree_only_by_chance_are_not_used(project):
     made = project("belebele", languages="de")
     for path in (made.mirror / GERMAN).parent.iterdir():
         edit_rows(path, lambda rows: rows + [row | {"link": row["link"] + "2"} for row in rows])
-
-    def slide(rows):
-        return [
-            row | {"link": other["link"], "question_number": other["question_number"]}
-            for row, other in zip(rows, rows[2:] + rows[:2], strict=True)
-        ]
-
-    edit_rows(made.mirror / GERMAN, slide)
-    assert "16 of 16 test items" in made.error() and "misaligned" in made.error()
+    edit_rows(made.mirror / GERMAN, lambda rows: [row | {"correct_answer_num": "3"} for row in rows])
+    assert "(12 key_differs, 4 misaligned)" in made.error()
 
 
 def test_an_absent_source_is_a_warning_if_the_others_supply_every_test_item(project):
@@ -173,11 +166,11 @@ def test_only_respelt_numbers_are_restored():
         return pl.DataFrame({"split": "test", "id": "q", "choices": [choices], "source_dataset": "s"})
 
     ours, english = (
-        rows("5.0", "5.0", "0.5", "6.0", "2,0", "1e3", "7.0 kg"),
-        rows("5", "5.0", "0.50", "7", "2", "1000", "7 kg"),
+        rows("5.0", "5.0", "0.5", "6.0", "2,0", "1e3", "7.0 kg", "9"),
+        rows("5", "5.0", "0.50", "7", "2", "1000", "7 kg", "9."),
     )
     restored, lines = restore_numbers(ours, english)
-    assert restored["choices"][0].to_list() == ["5", "5.0", "0.50", "6.0", "2,0", "1e3", "7.0 kg"]
+    assert restored["choices"][0].to_list() == ["5", "5.0", "0.50", "6.0", "2,0", "1e3", "7.0 kg", "9"]
     assert lines["detail"].to_list() == ["5.0 -> 5; 0.5 -> 0.50"]
 
 

@@ -89,7 +89,9 @@ def test_a_few_better_translations_go_before_the_upstream_ones(project):
         "id;question;A;B;C;D;answer\nastronomy/0;Mieux ?;a;b;c;d;D\nastronomy/1;Faux ?;a;b;c;d;C\n"
     )
     edit(made.config / "benchmarks/mmlu.yaml", "fr: [mmmlu", "fr: [{file: fr.csv, tier: post_edited}, mmmlu")
-    rows = made.run().rows("mmlu", "fr", "test")
+    release = made.run()
+    assert any("astronomy/1 (key_differs)" in notice.message for notice in release.manifest.warnings)
+    rows = release.rows("mmlu", "fr", "test")
     assert rows.filter(source_dataset="local:fr.csv").select("id", "question").rows() == [("astronomy/0", "Mieux ?")]
 
 

@@ -79,6 +79,7 @@ def test_an_encoding_in_doubt_is_refused_until_it_is_named(read):
         ("t.csv", CLEAN.replace("été", "été, hiver"), "row 3 has 4 cells"),
         ("t.csv", CLEAN.encode()[:19], "middle of a character"),
         ("t.csv", "", "it is empty"),
+        ("t.csv", "id,question,A\n1,,x\n", "the column question is empty in every row"),
         ("t.jsonl", '{"id": 1, "question": "q", "A": "a"}\n{"id": 2, "quest', "JSON object on line 2"),
         ("t.jsonl", '{"id": 1, "prompt": "q", "A": "a"}\n', "expected the column question"),
         ("t.jsonl", "[1, 2]\n", "JSON object on line 1"),
