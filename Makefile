@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-# A CPU build of torch is enough. Where pip would fetch a CUDA one, set PIP_EXTRA_INDEX_URL as pytorch.org says.
 INPUTS := pyproject.toml constraints.txt
 
 .PHONY: demo install test e2e lint bench
@@ -37,6 +36,7 @@ $(BIN)/python:
 	$(PIP) --editable ".[dev,eval]"
 	touch $@ .venv/.installed
 
+# A CPU build of torch is enough; pytorch.org says how to make pip choose one.
 .venv/.installed-e2e: .venv/.installed-dev
 	$(PIP) --editable ".[models,postgres]"
 	touch $@

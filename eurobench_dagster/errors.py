@@ -3,6 +3,9 @@
 import errno
 from collections.abc import Iterable
 
+WITHOUT_HUB = "Without the Hub, --mirror DIR reads a local copy of the sources, and --sample builds a small sample."
+OFFLINE = f"Nothing was skipped, as an outage must not change the data: try again. {WITHOUT_HUB}"
+
 
 class EuroBenchError(Exception):
     """The message names the cause and the remedy."""

@@ -131,7 +131,7 @@ def _source(path: Path, key: Key, entry: Any, lang: str, sources: dict[str, Sour
     except ValidationError as error:
         raise EuroBenchError(describe(path, error, under=key)) from None
     if source.file:
-        file = path.parents[1] / source.file.expanduser()
+        file = (path.parents[1] / source.file.expanduser()).absolute()  # the same for the CLI and the UI
         return source.model_copy(update={"file": file, "dataset": f"local:{file.name}"})
     return source.model_copy(update={"dataset": source.repo})
 

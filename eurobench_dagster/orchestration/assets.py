@@ -115,19 +115,23 @@ def benchmark_assets(options: Options, benchmark: Benchmark) -> list[dg.AssetsDe
     @asset(Stage.PERMUTED, [keys[Stage.CLEAN], keys[Stage.PLAN]], partitioned=True, specs=per_language)
     def permuted(context: dg.AssetExecutionContext) -> Iterator[checks.Event]:
         with surveying() as survey:
-            done = run_partitions(context, survey, Stage.PERMUTED)
-            results = list(checks.language_results(context, per_language, survey, gate.verdicts(survey, done)))
-        yield dg.MaterializeResult()
-        yield from results
+            verdicts = gate.verdicts(survey, run_partitions(context, survey, Stage.PERMUTED))
+            yield dg.MaterializeResult()
+            yield from checks.language_results(context, per_language, survey, verdicts)
 
     whole = checks.balance_specs(keys[Stage.VALIDATED], benchmark)
 
     @asset(Stage.VALIDATED, [keys[Stage.PERMUTED]], partitioned=False, specs=whole)
     def validated() -> Iterator[checks.Event]:
         with surveying() as survey:
-            yield from checks.balance_results(whole, name, gate.verdicts(survey, [ENGLISH])[ENGLISH])
-            gate.validate(survey)
+            balance = checks.balance_results(whole, name, gate.verdicts(survey, [ENGLISH])[ENGLISH])
+            try:
+                gate.validate(survey)
+            except EuroBenchError:
+                yield from balance
+                raise
         yield dg.MaterializeResult(metadata={"languages": len(survey.benchmark.languages)})
+        yield from balance
 
     return [raw, clean, plan, permuted, validated]
 

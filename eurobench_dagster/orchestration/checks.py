@@ -1,9 +1,13 @@
 """Shows the gate's findings and the audit's flags as Dagster asset checks."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import dagster as dg
 import polars as pl
+from dagster._core.definitions.asset_checks.asset_check_evaluation import (
+    AssetCheckEvaluationTargetMaterializationData as Target,
+)
 
 from eurobench_dagster.config.models import Benchmark
 from eurobench_dagster.errors import some
@@ -48,30 +52,32 @@ def language_results(
     survey: Survey,
     verdicts: dict[str, list[Finding]],
 ) -> Iterator[Event]:
-    """An evaluation for each language, which a ranged run doesn't get by itself, then each check's overall result."""
-    overall = []
-    for spec in specs:
-        if spec.name == AUDIT:
-            results = {lang: _audit(survey, lang) for lang in verdicts}
-            total = _flags(pl.concat(_flagged(survey, lang) for lang in verdicts))
-        else:
-            found = {
-                lang: [finding for finding in findings if finding.check == spec.name]
-                for lang, findings in verdicts.items()
-            }
-            results = {lang: _result(spec.name, survey.benchmark.name, findings) for lang, findings in found.items()}
-            total = _result(
-                spec.name, survey.benchmark.name, [finding for findings in found.values() for finding in findings]
-            )
-        own = context.partition_key if context.has_partition_key else None  # Dagster files the overall result there
-        for lang, result in results.items():
-            if lang != own:
-                yield dg.AssetCheckEvaluation(
-                    spec.asset_key, spec.name, result.passed, result.metadata, severity=result.severity,
-                    description=result.description, blocking=spec.blocking, partition=lang,
-                )  # fmt: skip
-        overall.append(results.get(own, total) if own else total)
-    yield from overall
+    """An evaluation for each language, which a ranged run doesn't get by itself, then each check's overall result.
+
+    Call it after the materialisations: the UI shows an evaluation only while it names its language's latest one.
+    """
+    latest = context.instance.fetch_materializations(specs[0].asset_key, limit=len(verdicts)).records
+    targets = {
+        record.partition_key: Target(storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp)
+        for record in latest
+    }
+    own = context.partition_key if context.has_partition_key else None  # Dagster files the overall result there
+    flags = {lang: _flagged(survey, lang) for lang in verdicts}
+
+    def result(check: str, languages: Sequence[str]) -> dg.AssetCheckResult:
+        if check == AUDIT:
+            return _flags(pl.concat(flags[lang] for lang in languages))
+        found = [finding for lang in languages for finding in verdicts[lang] if finding.check == check]
+        return _result(check, survey.benchmark.name, found)
+
+    for spec, lang in product(specs, verdicts):
+        if lang != own:
+            one = result(spec.name, [lang])
+            yield dg.AssetCheckEvaluation(
+                spec.asset_key, spec.name, one.passed, one.metadata, targets.get(lang), one.severity,
+                one.description, blocking=spec.blocking, partition=lang,
+            )  # fmt: skip
+    yield from (result(spec.name, [own] if own else list(verdicts)) for spec in specs)
 
 
 def balance_results(specs: Sequence[dg.AssetCheckSpec], benchmark: str, findings: list[Finding]) -> Iterator[Event]:
@@ -98,10 +104,6 @@ def _result(check: str, benchmark: str, findings: list[Finding]) -> dg.AssetChec
 def _flagged(survey: Survey, lang: str) -> pl.DataFrame:
     entry = survey.current(Stage.PERMUTED, lang)
     return (entry.frame("ledger") if entry.files else ledger.join([])).filter(action="flagged")
-
-
-def _audit(survey: Survey, lang: str) -> dg.AssetCheckResult:
-    return _flags(_flagged(survey, lang))
 
 
 def _flags(flags: pl.DataFrame) -> dg.AssetCheckResult:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from eurobench_dagster.config.models import ENGLISH
-from eurobench_dagster.errors import EuroBenchError, NetworkError
+from eurobench_dagster.errors import OFFLINE, EuroBenchError, NetworkError
 from eurobench_dagster.pipeline import stages
 from eurobench_dagster.pipeline.freshness import ALL, Stage, StaleError, Survey
 from eurobench_dagster.pipeline.store import Entry, progress
@@ -18,10 +18,6 @@ _COMPUTE: dict[Stage, Callable[[Survey, str], stages.Output]] = {
     Stage.PERMUTED: stages.permuted,
 }
 WORKERS = min(4, os.cpu_count() or 1)
-OFFLINE = (
-    "Nothing was skipped, as an outage must not change the data. Try again, or build without a network: "
-    "--mirror DIR reads a local copy of the sources, and --sample builds the small built-in sample."
-)
 
 
 @dataclass
@@ -35,9 +31,12 @@ def refresh(survey: Survey, stage: Stage, languages: Sequence[str] = (ALL,)) -> 
 
     Languages that weren't asked for follow if they were built before and this change has outdated them.
     """
-    result, failures = Refreshed(), {}
+    result = Refreshed()
+    failures: dict[str, EuroBenchError] = {}
 
     def run(lang: str) -> None:
+        if any(isinstance(error, NetworkError) for error in list(failures.values())):
+            return  # each language would wait through the same retries
         try:
             if stage == Stage.RAW and lang in languages and survey.was_refused(lang):
                 survey.forget(stage, lang)  # a person may have been given access since

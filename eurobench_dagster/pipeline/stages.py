@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, TEST
-from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.errors import WITHOUT_HUB, EuroBenchError
 from eurobench_dagster.pipeline.accounts import accounts_of
 from eurobench_dagster.pipeline.freshness import Stage, Survey
 from eurobench_dagster.pipeline.raw import Raw, read_english, read_translation
@@ -42,7 +42,7 @@ def raw(survey: Survey, lang: str) -> Output:
         notice = Notice(benchmark=benchmark.name, kind="skipped_benchmark", message=message)
         result = Raw(pl.DataFrame(), notices=[notice], problems=found)
     else:
-        raise EuroBenchError(" ".join(map(str, found)))
+        raise EuroBenchError(" ".join([*map(str, found), *([WITHOUT_HUB] if build.origin_kind == "hub" else [])]))
     read = set(result.rows["source_dataset"].unique()) if result.rows.height else set()
     sources = [source for source in benchmark.languages[lang].sources if source.dataset in read]
     sources += [benchmark.labels] if benchmark.labels and result.labels_read else []

@@ -101,6 +101,14 @@ def test_a_ranged_run_shows_metadata_and_checks_for_each_language(dagster):
         )
 
 
+def test_the_ui_counts_each_languages_check_as_current(dagster):
+    dagster.run("belebele", ALL)
+    dagster.run("belebele", ["fr"])
+    key = dg.AssetCheckKey(dg.AssetKey(["belebele", "permuted"]), "parallel")
+    shown = dagster.instance.event_log_storage.get_asset_check_partition_info([key])
+    assert {info.partition_key: info.is_current for info in shown if info.partition_key} == dict.fromkeys(ALL, True)
+
+
 @pytest.mark.parametrize("only", ["fr", None])
 def test_a_text_fix_recomputes_and_changes_french_alone(made, only):
     before = snapshot(made.options.release / "belebele")
@@ -187,6 +195,19 @@ def test_after_a_failed_check_no_later_run_publishes(made, dagster, monkeypatch)
     with pytest.raises(EuroBenchError, match="Nothing was published"):
         dagster.run(PUBLISH_JOB)
     assert snapshot(made.options.release) == before
+
+
+def test_an_unbalanced_plan_fails_its_check(made, dagster, monkeypatch):
+    def lopsided(answers, options):
+        for answer in answers:
+            answer.place = min(answer.open)
+
+    monkeypatch.setattr("eurobench_dagster.transform.plan.assign", lopsided)
+    edit(made.config / "settings.yaml", "seed: 42", "seed: 1")
+    with pytest.raises(EuroBenchError, match="a legal move would help"):
+        dagster.run("belebele", ALL)
+    key = dg.AssetCheckKey(dg.AssetKey(["belebele", "validated"]), "balance")
+    assert not dagster.instance.get_latest_asset_check_evaluation_record(key).evaluation.passed
 
 
 def test_a_serious_flag_warns_but_doesnt_block(made, dagster):
