@@ -17,6 +17,7 @@ _COMPUTE: dict[Stage, Callable[[Survey, str], stages.Output]] = {
     Stage.PLAN: stages.plan,
     Stage.PERMUTED: stages.permuted,
 }
+_TOLD_IN_FULL = 4  # failures of one benchmark
 WORKERS = min(4, os.cpu_count() or 1)
 
 
@@ -81,6 +82,8 @@ def _explain(name: str, failures: dict[str, EuroBenchError]) -> str:
     for lang, error in sorted(failures.items()):
         by_message.setdefault(str(error), []).extend([] if lang == ALL else [lang])
     lines = [f"{' '.join([name, *languages])}: {message}" for message, languages in by_message.items()]
+    if rest := [lang for languages in list(by_message.values())[_TOLD_IN_FULL:] for lang in languages]:
+        lines[_TOLD_IN_FULL:] = [f"{name} {' '.join(rest)}: failed too. `eurobench doctor` tests each one's sources."]
     return "\n".join(lines + ([OFFLINE] if any(isinstance(error, NetworkError) for error in failures.values()) else []))
 
 

@@ -137,6 +137,11 @@ def test_every_failed_language_is_named(project):
     assert (made.options.workspace / "store/belebele/raw/es/record.json").exists()
 
 
+def test_many_failures_are_all_named_but_not_all_told(project):
+    lines = project("belebele", languages="cs,da,el,et,fi,hu").error().splitlines()
+    assert [line.split(":")[0] for line in lines[-2:]] == ["belebele et", "belebele fi hu"]
+
+
 def test_a_benchmark_without_english_is_left_out_only_if_allowed(project):
     made = project("belebele", "polymath")
     shutil.rmtree(made.mirror / "Qwen")
