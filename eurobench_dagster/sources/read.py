@@ -37,7 +37,6 @@ class Problem:
 class Reading:
     frames: list[pl.DataFrame] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
 
 
 def read_source(source: Source, origin: Origin, needs: Needs, english: pl.DataFrame) -> Reading:
@@ -66,7 +65,6 @@ def read_source(source: Source, origin: Origin, needs: Needs, english: pl.DataFr
         for match in matches:
             try:
                 tables.append(_table(source, local[match.path], match, split or splits[0]))
-                reading.files.append(match.path)
             except SourceError as error:
                 note(error, affected, match.path)
         try:

@@ -70,8 +70,6 @@ def _write_workbook(sheet: pl.DataFrame, path: Path) -> None:
 
 def read_sheet(table: pl.DataFrame, source: Source, english: pl.DataFrame) -> pl.DataFrame:
     """Joins by id. `answer` and `english_question` are optional, and prove the join where they are given."""
-    if table.is_empty():
-        raise SourceError("it has a header but no rows. Fill it in")
     if source.file and source.file.suffix.lower() in (".csv", ".tsv", ".txt"):
         table = table.with_columns(pl.col("question", "passage", *_OPTIONS).str.replace(f"^'({_FORMULA})", "$1"))
     expected = sheet_of(english).columns
