@@ -34,7 +34,7 @@ def build_release(options: Options, only: str | None = None) -> Release:
 
 
 def _refuse_first_build(build: Build, only: str) -> None:
-    if unbuilt := [name for name in build.benchmarks if not (build.store.root / name).exists()]:
+    if unbuilt := [name for name in build.benchmarks if not build.store.was_started(name)]:
         raise EuroBenchError(
             f"--only {only} updates an earlier build, but {build.options.out} has none of {some(unbuilt)}. Build "
             f"without --only first, or use --languages {only} to build that language and English alone."

@@ -29,9 +29,8 @@ def verify(folder: flags.ReleaseFolder, as_json: flags.AsJson = False) -> None:
     elif faults:
         print(f"{folder} is damaged:\n{summary(faults, 40)}\nDon't score on it. Copy or build the release again.")
     else:
-        entries = [entry for benchmark in manifest.benchmarks.values() for entry in benchmark.languages.values()]
-        rows = sum(sum(entry.rows.values()) for entry in entries)
-        print(f"Release {manifest.release_id} is sound: {rows:,} rows in {len(entries)} configs.")
+        rows = sum(sum(entry.rows.values()) for entry in manifest.configs)
+        print(f"Release {manifest.release_id} is sound: {rows:,} rows in {len(manifest.configs)} configs.")
         if findings:
             print(f"Remarks:\n{summary(findings)}")
     raise typer.Exit(1 if faults else 0)

@@ -22,9 +22,8 @@ def print_diagnoses(diagnoses: list[Diagnosis], own_config: bool) -> None:
     alike: dict[tuple[object, ...], list[Diagnosis]] = defaultdict(list)
     for found in diagnoses:  # what one config line causes in many languages is told once
         alike[found.benchmark, found.source, found.status, found.aspect, found.change].append(found)
-    for (first, *_), languages in (
-        (group, " ".join(dict.fromkeys(found.lang for found in group))) for group in alike.values()
-    ):
+    for group in alike.values():
+        first, languages = group[0], " ".join(dict.fromkeys(found.lang for found in group))
         style = {"ok": "green", "note": "yellow", "problem": "red"}[first.status]
         screen.print(f"{first.status.upper():8}{first.benchmark} {languages}: {first.source}", style=style)
         if first.status != "ok":

@@ -18,10 +18,7 @@ def print_summary(release: Release) -> None:
         (row for name, benchmark in manifest.benchmarks.items() for row in _rows(name, benchmark)),
         numbers=range(2, 7),
     )
-    if outside := sum(
-        account.outside_sample for benchmark in manifest.benchmarks.values()
-        for entry in benchmark.languages.values() for account in entry.accounts
-    ):  # fmt: skip
+    if outside := manifest.outside_sample:
         screen.print(f"Dropped rows are in ledger.jsonl. {outside:,} more lie outside the MMLU-Redux sample.")
     if manifest.sample:
         screen.print("This is the sample, not benchmark data.")

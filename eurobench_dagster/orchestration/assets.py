@@ -67,7 +67,7 @@ def benchmark_assets(options: Options, benchmark: Benchmark) -> list[dg.AssetsDe
         with explained():
             build = Build.open(options)
             with build.store.lock(name):
-                (build.store.root / name).mkdir(exist_ok=True)  # from now on, `publish` waits for this benchmark
+                build.store.mark_started(name)  # from now on, `publish` waits for this benchmark
                 yield Survey(build, build.benchmarks[name])
 
     def asset(

@@ -11,6 +11,7 @@ from eurobench_dagster.config.load import config_digest
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.files import digest, file_digest
+from eurobench_dagster.harness.settings import TRAINING_FILE
 from eurobench_dagster.pipeline.assemble import finish_release
 from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.freshness import ALL, Stage, StaleError, Survey, code_digest
@@ -68,7 +69,9 @@ def publish(build: Build) -> Release:
         released = Release.open(target).manifest.benchmarks if any(target.glob("*")) else {}
         # In the UI a person may publish before trying every benchmark. One that is in the release never drops out so.
         surveys = [
-            survey for survey in everything if survey.benchmark.name in released or _was_started(survey)
+            survey
+            for survey in everything
+            if survey.benchmark.name in released or build.store.was_started(survey.benchmark.name)
         ] or everything
         if refusals := [
             str(refusal(survey, stale)) for survey in surveys if (stale := survey.why_stale(Stage.VALIDATED))
@@ -98,17 +101,13 @@ def publish(build: Build) -> Release:
         return release
 
 
-def _was_started(survey: Survey) -> bool:
-    return (survey.build.store.root / survey.benchmark.name).exists()
-
-
 def _inputs(build: Build, surveys: list[Survey]) -> str:
     config = build.config
     return digest(
         code_digest(),
         {survey.benchmark.name: survey.current(Stage.VALIDATED).inputs for survey in surveys},
         config_digest(config.folder),
-        config.training_set and local_state(config.training_set / "train.jsonl"),
+        config.training_set and local_state(config.training_set / TRAINING_FILE),
         build.origin_kind,
         build.seed,
     )

@@ -1,6 +1,5 @@
 """What each stage computes from the current entries before it: files and facts for the store."""
 
-import io
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from eurobench_dagster.errors import WITHOUT_HUB, EuroBenchError
 from eurobench_dagster.pipeline.accounts import accounts_of
 from eurobench_dagster.pipeline.freshness import Stage, Survey
 from eurobench_dagster.pipeline.raw import Raw, read_english, read_translation
+from eurobench_dagster.pipeline.store import jsonl
 from eurobench_dagster.quality.audit import audit_english, audit_translation, prepare_english
 from eurobench_dagster.release.fingerprints import locator
 from eurobench_dagster.release.lock import read_lock
@@ -152,14 +152,15 @@ def permuted(survey: Survey, lang: str) -> Output:
     benchmark, entry = survey.benchmark, survey.current(Stage.CLEAN, lang)
     if not entry.facts["rows"]:
         return Output({}, {"notices": entry.facts["notices"]})
-    rows, language = published(survey, lang), survey.build.config.languages[lang]
+    rows, language, lines = published(survey, lang), survey.build.config.languages[lang], entry.frame("ledger")
     if lang == ENGLISH:
-        flags = audit_english(rows)  # a fault of the item itself holds for all languages
+        english = prepare_english(rows)
+        flags = audit_english(english)  # a fault of the item itself holds for all languages
     else:
         english = survey.shared(Stage.PERMUTED, "reference")
         flags = audit_translation(rows, english, language).with_columns(lang=pl.lit(lang))
     splits = {split: part for split in benchmark.splits if (part := rows.filter(split=split)).height}
-    files = {split: _jsonl(part.drop("split")) for split, part in splits.items()}
+    files = {split: jsonl(part.drop("split")) for split, part in splits.items()}
     used = set(rows["source_dataset"].unique())
     described = LanguageEntry(
         name=language.name,
@@ -167,22 +168,16 @@ def permuted(survey: Survey, lang: str) -> Output:
         rows={split: part.height for split, part in splits.items()},
         tiers=dict(rows.filter(split=TEST)["translation_tier"].value_counts().sort("translation_tier").iter_rows()),
         variants={dataset: name for dataset, name in entry.facts["variants"].items() if dataset in used},
-        accounts=accounts_of(benchmark, entry.facts, entry.frame("rows"), rows, entry.frame("ledger")),
+        accounts=accounts_of(benchmark, entry.facts, entry.frame("rows"), rows, lines),
         locators={split: locator(data) for split, data in files.items()},
     )
     content: dict[str, pl.DataFrame | bytes] = {f"{split}.jsonl": data for split, data in files.items()}
-    content["ledger"] = ledger.join([entry.frame("ledger"), flags])
+    content["ledger"] = ledger.join([lines, flags])
     if lang == ENGLISH:
-        content["reference"] = prepare_english(rows)
+        content["reference"] = english
     facts = {key: entry.facts[key] for key in ("notices", "sources")} | {"language": described.model_dump()}
     everywhere = entry.facts["rows"] - rows.height
     facts["drops"] = entry.facts["drops"] | ({"dropped_everywhere": everywhere} if everywhere else {})
     if benchmark.shape != "maths" and TEST in splits:
         facts["letters"] = letter_counts(splits[TEST], "answer")
     return Output(content, facts)
-
-
-def _jsonl(rows: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    rows.write_ndjson(buffer)
-    return buffer.getvalue()

@@ -78,6 +78,13 @@ class Store:
         write_text(folder / RECORD, record)
         return Entry(folder, **json.loads(record))
 
+    def mark_started(self, benchmark: str) -> None:
+        (self.root / benchmark).mkdir(exist_ok=True)
+
+    def was_started(self, benchmark: str) -> bool:
+        """Whether any step of it has run here, even one that failed."""
+        return (self.root / benchmark).exists()
+
     def discard(self, *key: str) -> None:
         folder = self.root.joinpath(*key)
         (folder / RECORD).unlink(missing_ok=True)
@@ -97,6 +104,12 @@ class Store:
             yield
         finally:
             lock.release()
+
+
+def jsonl(rows: pl.DataFrame) -> bytes:
+    buffer = io.BytesIO()
+    rows.write_ndjson(buffer)
+    return buffer.getvalue()
 
 
 def _arrow(frame: pl.DataFrame) -> memoryview:

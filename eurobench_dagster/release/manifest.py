@@ -68,6 +68,14 @@ class Manifest(BaseModel):
     files: dict[str, str] = {}  # path -> SHA-256
 
     @property
+    def configs(self) -> list[LanguageEntry]:
+        return [entry for benchmark in self.benchmarks.values() for entry in benchmark.languages.values()]
+
+    @property
+    def outside_sample(self) -> int:
+        return sum(account.outside_sample for entry in self.configs for account in entry.accounts)
+
+    @property
     def non_commercial(self) -> list[str]:
         return [dataset for dataset, source in self.sources.items() if source.non_commercial]
 

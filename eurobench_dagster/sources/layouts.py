@@ -80,7 +80,7 @@ def _mmlux(table: pl.DataFrame, source: Source, english: pl.DataFrame) -> pl.Dat
 
 def _eu_mmlu(table: pl.DataFrame, source: Source, english: pl.DataFrame) -> pl.DataFrame:
     ours = pl.col("Language").str.strip_chars().str.to_uppercase().str.head(2) == source.name[:2].upper()
-    if table.height and table.filter(ours).is_empty():
+    if table.filter(ours).is_empty():
         found = some(table["Language"].unique().sort())
         raise SourceError(f"{table['file'][0]}: expected rows of language {source.name[:2]}, but found {found}")
     index = pl.col("Index").str.replace(r"\s+\p{L}.*$", "")  # some have a word after the number

@@ -9,7 +9,7 @@ import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.pipeline.store import progress
+from eurobench_dagster.pipeline.store import jsonl, progress
 from eurobench_dagster.quality.accounting import Account
 from eurobench_dagster.quality.audit import audit_english
 from eurobench_dagster.quality.findings import Finding
@@ -58,9 +58,9 @@ def draft(assembly: Assembly) -> Draft:
     lines = ledger.join([*(entry.frame("ledger") for entry in cleaned), _flags(rows)])
     lines = lines.with_columns(benchmark=pl.lit(NAME), lang=pl.lit(ENGLISH))
     sources = {name: _describe(assembly, name, rows, lines) for name in names}
-    data = {split: _jsonl(rows.filter(split=split).drop("split")) for split in map(str, SPLITS)}
+    data = {split: jsonl(rows.filter(split=split).drop("split")) for split in map(str, SPLITS)}
     findings = check_files(data, items, lines, list(_accounts(sources)))
-    files = {**{f"{split}.jsonl": content for split, content in data.items()}, LEDGER: _jsonl(lines)}
+    files = {**{f"{split}.jsonl": content for split, content in data.items()}, LEDGER: jsonl(lines)}
     right = Counter(rows.select("split", "answer").iter_rows())
     passages = assembly.current(TEST_PASSAGES).facts
     summary = Summary(
@@ -96,10 +96,6 @@ def failed_checks(findings: list[Finding]) -> str:
 def _flags(rows: pl.DataFrame) -> pl.DataFrame:
     sources = rows.select(*ITEM, source="source_dataset")
     return audit_english(rows).drop("source").join(sources, on=ITEM).select(ledger.FIELDS)
-
-
-def _jsonl(rows: pl.DataFrame) -> bytes:
-    return rows.write_ndjson().encode()
 
 
 def _describe(assembly: Assembly, name: SourceName, rows: pl.DataFrame, lines: pl.DataFrame) -> SourceSummary:

@@ -7,7 +7,7 @@ from eurobench_dagster.training.readers import OPTIONS
 from eurobench_dagster.training.settings import SourceName, TrainingSource
 from eurobench_dagster.training.text import repeats_test_text, sentence_count
 from eurobench_dagster.transform import ledger
-from eurobench_dagster.transform.columns import ITEM, has_empty_option
+from eurobench_dagster.transform.columns import ITEM, has_empty_text
 from eurobench_dagster.transform.pins import pin_lines, with_groups
 
 EXPLANATIONS = {
@@ -39,7 +39,7 @@ def apply_rules(
         to_four(items, seed) if to_four else items,
         {
             "not_four_options": pl.col("choices").list.len() != OPTIONS,
-            "empty_text": has_empty_option() | (pl.col("question") == ""),
+            "empty_text": has_empty_text(),
         },
     )
     changed = ledger.lines(items.drop_nulls("change"), "repaired", reason, pl.col("change"))

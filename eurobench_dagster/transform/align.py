@@ -31,7 +31,7 @@ def by_position(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
                 "use",
             )
         parts.append(ours.with_columns(id=theirs["id"]))
-    return pl.concat(parts) if parts else rows.with_columns(id=pl.lit(None, pl.String))
+    return pl.concat(parts)
 
 
 def _describe(rows: pl.DataFrame, place: int) -> str:

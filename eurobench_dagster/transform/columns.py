@@ -31,3 +31,7 @@ TRANSLATED = {"question", "choices", "passage", *_PROVENANCE}
 
 def has_empty_option() -> pl.Expr:
     return pl.col("choices").list.contains("")
+
+
+def has_empty_text() -> pl.Expr:
+    return has_empty_option() | (pl.col("question") == "")

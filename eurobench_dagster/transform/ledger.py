@@ -6,7 +6,6 @@ import polars as pl
 
 FIELDS = ["benchmark", "lang", "split", "id", "action", "reason", "detail", "source", "severity"]
 SCHEMA = dict.fromkeys(FIELDS, pl.String)
-ACTIONS = ["dropped", "repaired", "replaced", "pinned", "flagged"]
 SEVERITIES = ["high", "medium", "low"]
 
 Value = pl.Expr | str | None

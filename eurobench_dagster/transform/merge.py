@@ -4,7 +4,7 @@ import polars as pl
 
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.align import subject
-from eurobench_dagster.transform.columns import ITEM, has_empty_option
+from eurobench_dagster.transform.columns import ITEM, has_empty_text
 
 OUTSIDE = "outside_sample"  # the one fault that is counted, not listed
 _EXPLANATIONS = {
@@ -54,20 +54,16 @@ def judge(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(fault=fault).drop("key", "width", "in_sample", "group", "agrees", "repeated")
 
 
-def _has_gap() -> pl.Expr:
-    return has_empty_option() | (pl.col("question") == "")
-
-
 def lacking(wanted: pl.DataFrame, rows: pl.DataFrame, accept_gaps: bool) -> pl.DataFrame:
     """The wanted items that no sound row supplies."""
-    sound = rows.filter(pl.col("fault").is_null() & (accept_gaps | ~_has_gap()))
+    sound = rows.filter(pl.col("fault").is_null() & (accept_gaps | ~has_empty_text()))
     return wanted.join(sound.select(ITEM), on=ITEM, how="anti", maintain_order="left")
 
 
 def choose(rows: pl.DataFrame) -> pl.DataFrame:
     """Gives a `fault` to every row but the best one of each item. `rank` is its source's place in the config."""
-    cost = pl.when(pl.col("fault").is_null()).then(_has_gap() * 1000 + pl.col("rank"))
-    beaten = pl.when(_has_gap()).then(pl.lit("empty_text")).otherwise(pl.lit("not_needed"))
+    cost = pl.when(pl.col("fault").is_null()).then(has_empty_text() * 1000 + pl.col("rank"))
+    beaten = pl.when(has_empty_text()).then(pl.lit("empty_text")).otherwise(pl.lit("not_needed"))
     rows = rows.with_columns(cost=cost)
     return rows.with_columns(
         fault=pl.coalesce("fault", pl.when(pl.col("cost") > pl.col("cost").min().over(ITEM)).then(beaten))

@@ -21,7 +21,6 @@ _TIERS = {"original": "Original", "human": "Human", "post_edited": "Post-edited"
 def render_report(release: Release) -> str:
     manifest, lines = release.manifest, release.ledger
     flags, benchmarks = ordered_flags(lines), manifest.benchmarks
-    entries = [entry for benchmark in benchmarks.values() for entry in benchmark.languages.values()]
     names = summary.language_names(manifest)
     titles = {name: benchmark.title for name, benchmark in benchmarks.items()}
     partial = [
@@ -32,9 +31,9 @@ def render_report(release: Release) -> str:
         manifest=manifest,
         names=names,
         tiers=_TIERS,
-        configs=len(entries),
-        test_rows=sum(entry.rows.get(TEST, 0) for entry in entries),
-        outside_sample=sum(account.outside_sample for entry in entries for account in entry.accounts),
+        configs=len(manifest.configs),
+        test_rows=sum(entry.rows.get(TEST, 0) for entry in manifest.configs),
+        outside_sample=manifest.outside_sample,
         flag_count=flags.height,
         severe_count=flags.filter(severity="high").height,
         full=summary.coverage(manifest, partial=False),
