@@ -2,9 +2,9 @@
 
 from eurobench_dagster.errors import OFFLINE, EuroBenchError, some
 from eurobench_dagster.harness.settings import load_task_settings
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.publish import is_published, surveys_of
+from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.pipeline.store import progress
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.swap import ensure_replaceable

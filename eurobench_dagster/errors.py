@@ -14,8 +14,9 @@ class EuroBenchError(Exception):
 class SourceError(EuroBenchError):
     """A source is absent or doesn't match its config. A build may go on without it."""
 
-    def __init__(self, message: str, setting: str = "files", absent: bool = False) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, setting: str = "files", absent: bool = False, *, remedy: str = "") -> None:
+        super().__init__(f"{cause}. {remedy}" if remedy else cause)
+        self.cause, self.remedy = cause, remedy  # neither ends in a full stop
         self.setting = setting  # the key in the source's config that is most likely wrong
         self.absent = absent  # not there at all, as opposed to unreadable
 

@@ -16,11 +16,11 @@ from eurobench_dagster.config.load import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.files import files_in
 from eurobench_dagster.pipeline import gate
-from eurobench_dagster.pipeline.context import SAMPLE, Build
 from eurobench_dagster.pipeline.freshness import Stage, Survey
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.publish import publish
 from eurobench_dagster.pipeline.refresh import refresh
+from eurobench_dagster.pipeline.scope import SAMPLE, Build
 from eurobench_dagster.release.fingerprints import locator, mentions_id, release_id
 from eurobench_dagster.release.reader import Release
 

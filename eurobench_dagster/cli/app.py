@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from eurobench_dagster import __version__
-from eurobench_dagster.cli import analysis, building, releases, training
+from eurobench_dagster.cli import analysis, building, configuring, releases, training
 from eurobench_dagster.cli.startup import tune_process
 from eurobench_dagster.errors import EuroBenchError, explain_os_error
 
@@ -32,8 +32,8 @@ for command in (
     building.ui,
     building.doctor,
     releases.publish,
-    building.init,
-    building.sheet,
+    configuring.init,
+    configuring.sheet,
     releases.freeze,
     releases.diff,
     analysis.compare,

@@ -1,9 +1,8 @@
-"""Commands that read sources: build, ui, doctor, sheet and init."""
+"""Commands that read sources: build, ui and doctor."""
 
 import json
 import os
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -58,14 +57,6 @@ def ui(
     os.execve(sys.executable, command, environment)
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Write a copy of the config to edit."""
-    from eurobench_dagster.config.load import copy_default_config
-
-    copy_default_config(folder)
-    print(f"Wrote {folder}. Edit it, then run `eurobench build --config {folder}`.")
-
-
 def doctor(
     out: flags.Out = Options.out,
     mirror: flags.MirrorFolder = None,
@@ -78,8 +69,8 @@ def doctor(
     """Test each source's revision, files, columns and join against the config."""
     from eurobench_dagster.cli.reports import print_diagnoses
     from eurobench_dagster.cli.terminal import showing_progress
-    from eurobench_dagster.pipeline.context import Build
     from eurobench_dagster.pipeline.doctor import diagnose
+    from eurobench_dagster.pipeline.scope import Build
 
     options = Options(out, config, mirror, sample, benchmarks=tuple(benchmark or ()), languages=languages)
     with showing_progress():
@@ -90,21 +81,3 @@ def doctor(
     else:
         print_diagnoses(diagnoses, own_config=config is not None)
     raise typer.Exit(0 if healthy else 1)
-
-
-def sheet(
-    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A new .xlsx, .csv, .tsv, .jsonl or .parquet file.")],
-    out: flags.Out = Options.out,
-    mirror: flags.MirrorFolder = None,
-    sample: flags.Sample = False,
-    config: flags.ConfigFolder = None,
-) -> None:
-    """Write a benchmark's English items as a sheet to translate."""
-    from eurobench_dagster.pipeline.context import Build
-    from eurobench_dagster.pipeline.translation_sheet import export_sheet
-
-    items = export_sheet(Build.open(Options(out, config, mirror, sample, benchmarks=(benchmark,))), benchmark, file)
-    print(f"Wrote {items:,} items to {file}. Fill in the empty columns, and keep the options in their order.")
-    print(f"Then add a line to `languages` in benchmarks/{benchmark}.yaml of your config, such as:")
-    print(f"  mt: [{{file: {json.dumps(str(file.absolute()))}, tier: human}}]")

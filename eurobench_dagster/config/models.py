@@ -21,6 +21,16 @@ Layout = Literal[
 RepoId = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*/\w[\w.-]*$")]
 LanguageCode = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")]
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
+Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Severity = Literal["high", "medium", "low"]
+
+
+class Choices(Strict):
+    """What a release is allowed to hold."""
+
+    min_tier: Literal["human", "post_edited"] | None = None
+    commercial: bool = False
+    exclude_flagged: Severity | None = None
 
 
 class Upload(Strict):
@@ -30,7 +40,7 @@ class Upload(Strict):
     allow_non_commercial: bool = False
 
 
-class Settings(Strict):
+class Settings(Choices):
     format_version: int
     seed: int
     cron: str = "0 3 * * 1"
@@ -68,6 +78,8 @@ class Source(Strict):
     licence: str = "unknown"
     non_commercial: bool = False
     credit: str = ""
+    unconfirmed: list[Literal["licence", "tier", "layout"]] = []  # facts that the card must not state as certain
+    trust: dict[str, Reason] = {}  # an alignment check that a maintainer overrides -> why
     # Filled in on loading:
     use: str = ""  # its key in sources.yaml
     name: str = ""  # upstream's name for the language
@@ -109,6 +121,7 @@ class Translation(Strict):
     sources: list[Source]  # best first
     partial: bool = False
     size: int | None = None  # test items expected of a partial language
+    barred: list[Source] = []  # taken out of `sources` by `min_tier` or `commercial`
 
 
 class Split(Strict):
@@ -118,7 +131,10 @@ class Split(Strict):
 class BenchmarkFacts(Strict):
     title: str
     description: str
+    notes: list[str] = []  # for the card: overlaps, skews, and what else a reader of scores must know
     shape: Shape
+    default: bool = True  # if false, it is built only when asked for, and joins no task group
+    move_answer: bool = True  # if false, a shuffle may leave the answer where the source had it
     splits: dict[Name, Split]
     missing: Literal["error", "drop"] = "error"  # when a language lacks a test item
     max_missing: float = Field(0.1, ge=0, le=1)  # under `drop`, a language that lacks a larger share is incomplete

@@ -9,11 +9,11 @@ from eurobench_dagster.config.models import ENGLISH, Benchmark, Source
 from eurobench_dagster.errors import EuroBenchError, explain_os_error
 from eurobench_dagster.orchestration import checks, metadata
 from eurobench_dagster.pipeline import gate
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.freshness import ALL, Stage, Survey
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.publish import publish
 from eurobench_dagster.pipeline.refresh import refresh
+from eurobench_dagster.pipeline.scope import Build
 
 DESCRIPTIONS = {
     Stage.RAW: "Each language's rows as its sources have them. A fallback is read only if an item needs it.",

@@ -9,8 +9,8 @@ import dagster as dg
 from eurobench_dagster.config.yaml_files import mistake
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration.assets import source_key
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.scope import Build
 
 PUBLISH_JOB = "publish_release"
 ROUND = "eurobench/rebuild"  # tags the runs of one scheduled rebuild

@@ -9,8 +9,8 @@ from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration.assets import benchmark_assets, publish_asset, source_assets
 from eurobench_dagster.orchestration.automation import PUBLISH_JOB, rebuild, upstream_sensor
 from eurobench_dagster.orchestration.training import training_definitions
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.scope import Build
 
 warnings.filterwarnings("ignore", category=dg.PreviewWarning)  # partitioned checks
 warnings.filterwarnings("ignore", category=dg.BetaWarning)

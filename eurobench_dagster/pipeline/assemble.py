@@ -26,7 +26,7 @@ def finish_release(staged: Release, lines: Iterable[pl.DataFrame], config: Confi
         manifest.files[path] = hashlib.sha256(data).hexdigest()
 
     write(LEDGER, ledger.join(lines).write_ndjson())
-    texts = {"README.md": render_card(manifest), "report.html": render_report(staged), **render_tasks(staged, config)}
+    texts = {"README.md": render_card(staged), "report.html": render_report(staged), **render_tasks(staged, config)}
     for path in [path for path in texts if not mentions_id(path)]:
         write(path, texts.pop(path))
     manifest.release_id = release_id(manifest, texts)

@@ -11,7 +11,7 @@ import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, Benchmark
 from eurobench_dagster.files import digest, file_digest, files_in
-from eurobench_dagster.pipeline.context import Build
+from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.pipeline.store import Entry
 from eurobench_dagster.release.lock import LOCK
 from eurobench_dagster.sources.origins import local_state

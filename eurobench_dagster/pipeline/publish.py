@@ -13,9 +13,9 @@ from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.files import digest, file_digest
 from eurobench_dagster.harness.settings import TRAINING_FILE
 from eurobench_dagster.pipeline.assemble import finish_release
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.freshness import ALL, Stage, StaleError, Survey, code_digest
 from eurobench_dagster.pipeline.refresh import refusal
+from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.pipeline.store import progress
 from eurobench_dagster.release import swap
 from eurobench_dagster.release.manifest import BenchmarkEntry, Manifest, Notice, SourceEntry, rows_path
@@ -132,7 +132,8 @@ def _write(build: Build, surveys: list[Survey], untried: list[str]) -> None:
         if ENGLISH not in entries:
             continue
         benchmarks[benchmark.name] = BenchmarkEntry(
-            **benchmark.model_dump(include={"title", "description", "shape"}),
+            **benchmark.model_dump(include={"title", "description", "shape", "notes", "default", "move_answer"}),
+            offered=list(build.config.benchmarks[benchmark.name].languages),
             languages={lang: entry.facts["language"] for lang, entry in entries.items()},
             letters=plan.facts["letters"],
             locked=plan.facts["locked"],

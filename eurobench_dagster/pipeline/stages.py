@@ -9,7 +9,7 @@ from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.errors import WITHOUT_HUB, EuroBenchError
 from eurobench_dagster.pipeline.accounts import accounts_of
 from eurobench_dagster.pipeline.freshness import Stage, Survey
-from eurobench_dagster.pipeline.raw import Raw, read_english, read_translation
+from eurobench_dagster.pipeline.gather import Raw, read_english, read_translation
 from eurobench_dagster.pipeline.store import jsonl
 from eurobench_dagster.quality.audit import audit_english, audit_translation, prepare_english
 from eurobench_dagster.release.fingerprints import locator
@@ -54,7 +54,7 @@ def raw(survey: Survey, lang: str) -> Output:
         "notices": [notice.model_dump() for notice in result.notices],
         "sources": {
             source.dataset: SourceEntry(
-                **source.model_dump(include={"licence", "non_commercial", "credit"}),
+                **source.model_dump(include={"licence", "non_commercial", "credit", "unconfirmed"}),
                 revision=None if source.file else build.origin.revision(source),
             ).model_dump()
             for source in sources

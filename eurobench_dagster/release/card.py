@@ -6,7 +6,8 @@ from pathlib import Path
 import jinja2
 import yaml
 
-from eurobench_dagster.release.manifest import Manifest, rows_path
+from eurobench_dagster.release.manifest import rows_path
+from eurobench_dagster.release.reader import Release
 
 
 def plain(value: object) -> str:
@@ -15,7 +16,8 @@ def plain(value: object) -> str:
     return re.sub(r"[\\`*\[\]<>|&$~!#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", lambda match: f"&#{ord(match[0])};", line)
 
 
-def render_card(manifest: Manifest) -> str:
+def render_card(release: Release) -> str:
+    manifest = release.manifest
     configs = [
         {
             "config_name": f"{name}_{lang}",

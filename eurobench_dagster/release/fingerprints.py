@@ -13,7 +13,8 @@ def release_id(manifest: Manifest, texts: dict[str, str]) -> str:
         path: hashlib.sha256(text.replace(manifest.release_id, BLANK_ID).encode()).hexdigest()
         for path, text in texts.items()
     }
-    facts = manifest.model_dump(mode="json", exclude={"release_id", "files"})
+    as_written = manifest.format_version == 1  # its id covers no field that was added later
+    facts = manifest.model_dump(mode="json", exclude={"release_id", "files"}, exclude_unset=as_written)
     return "eb-" + digest(facts, manifest.files | blanked)[:16]
 
 

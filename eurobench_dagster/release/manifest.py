@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from eurobench_dagster.config.models import Shape
+from eurobench_dagster.config.models import Choices, Shape
 from eurobench_dagster.quality.accounting import Account
 
-RELEASE_FORMAT = 1
+RELEASE_FORMAT = 2  # format 1 lacks the fields that have a default below
 MANIFEST = "manifest.json"
 LEDGER = "ledger.jsonl"
 BLANK_ID = "eb-0000000000000000"  # stands for the release id in files until their content gives it
@@ -18,6 +18,15 @@ class SourceEntry(BaseModel):
     licence: str
     non_commercial: bool
     credit: str
+    unconfirmed: list[str] = []
+
+
+class Override(BaseModel):
+    """An alignment check that a maintainer switched off for one source."""
+
+    source: str
+    check: str
+    reason: str
 
 
 class LanguageEntry(BaseModel):
@@ -28,6 +37,8 @@ class LanguageEntry(BaseModel):
     variants: dict[str, str]  # each source's own name for the language, such as PT-BR
     accounts: list[Account]
     locators: dict[str, str]  # by split: sums of row checksums, from which `verify` names a changed row
+    flagged: dict[str, int] = {}  # test items by their worst flag's severity; English has those that hold for all
+    overrides: list[Override] = []
 
 
 class Letters(BaseModel):
@@ -44,14 +55,20 @@ class BenchmarkEntry(BaseModel):
     languages: dict[str, LanguageEntry]  # English first
     letters: dict[str, Letters]  # by split; empty for maths
     locked: dict[str, int]  # by split: items whose permutation came from a lock
+    notes: list[str] = []
+    default: bool = True
+    move_answer: bool = True
+    offered: list[str] = []  # every language that the config has for it, built or not
+    excluded: dict[str, int] = {}  # by split: items that `exclude_flagged` took out after the shuffle
 
 
 class Notice(BaseModel):
     benchmark: str
     lang: str | None = None
     kind: Literal[
-        "skipped_source", "skipped_language", "skipped_benchmark", "unused_rows", "partial", "size", "balance"
-    ]
+        "skipped_source", "skipped_language", "skipped_benchmark", "unused_rows", "partial", "size", "balance",
+        "unsound_rows", "wrong_language", "flag_rate", "barred_source", "excluded", "erratum",
+    ]  # fmt: skip
     message: str
     absent: list[str] = []  # if a language was left out only because files are absent: their sources
 
@@ -62,6 +79,7 @@ class Manifest(BaseModel):
     origin: Literal["hub", "mirror", "sample"]  # a mirror's files are not proven to be the pinned revision
     sample: bool
     seed: int
+    choices: Choices = Choices()
     sources: dict[str, SourceEntry]  # by `source_dataset`
     benchmarks: dict[str, BenchmarkEntry]
     warnings: list[Notice]

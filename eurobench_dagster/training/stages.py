@@ -10,10 +10,10 @@ import polars as pl
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError, NetworkError, SourceError, some
 from eurobench_dagster.files import digest
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.freshness import ALL, code_digest
+from eurobench_dagster.pipeline.gather import Raw, read_english
 from eurobench_dagster.pipeline.options import Options
-from eurobench_dagster.pipeline.raw import Raw, read_english
+from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.pipeline.store import Entry, progress
 from eurobench_dagster.training.archives import DamagedArchiveError, Found, read_archive, read_local
 from eurobench_dagster.training.readers import ITEM_SCHEMA, read_items

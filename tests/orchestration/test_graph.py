@@ -14,8 +14,8 @@ from eurobench_dagster.orchestration.graph import build_definitions
 from eurobench_dagster.orchestration.instance import dagster_home
 from eurobench_dagster.orchestration.runner import runner
 from eurobench_dagster.pipeline import freshness, stages
-from eurobench_dagster.pipeline.context import SAMPLE
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.scope import SAMPLE
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.verify import verify
 from tests.support import edit, edit_rows, snapshot

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from eurobench_dagster.config.load import load_config
-from eurobench_dagster.pipeline.context import Build
 from eurobench_dagster.pipeline.doctor import diagnose
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.scope import Build
 from tests.support import edit, edit_rows, eurobench
 
 

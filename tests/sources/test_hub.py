@@ -7,7 +7,7 @@ import pytest
 
 from eurobench_dagster.config.load import load_config
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.pipeline.context import SAMPLE
+from eurobench_dagster.pipeline.scope import SAMPLE
 from eurobench_dagster.sources.hub import ATTEMPTS, PARALLEL_DOWNLOADS, Hub
 from tests.support import edit, eurobench, snapshot
 

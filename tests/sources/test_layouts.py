@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
-from eurobench_dagster.pipeline.context import SAMPLE, Build
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.scope import SAMPLE, Build
 from eurobench_dagster.sources.layouts import LAYOUTS
 from tests.support import edit, edit_parquet, edit_rows, ledger_of, snapshot
 from tools.make_sample import write_sample

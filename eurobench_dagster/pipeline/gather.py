@@ -1,4 +1,4 @@
-"""The raw stage: reads a language's sources, best first, until every item has a sound row."""
+"""Reads a language's sources, best first, until every item has a sound row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
 from eurobench_dagster.errors import EuroBenchError, some
-from eurobench_dagster.pipeline.context import Build
+from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.release.manifest import Notice
 from eurobench_dagster.sources.read import Needs, Problem, Reading, read_source
 from eurobench_dagster.transform import ledger
