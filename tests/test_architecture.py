@@ -7,8 +7,8 @@ from tests.support import ROOT
 PACKAGE = ROOT / "eurobench_dagster"
 # Each may import only those before it.
 LAYERS = [
-    "errors", "files", "config", "transform", "sources", "quality", "release", "harness", "analysis", "pipeline",
-    "training", "orchestration", "definitions", "build", "cli", "__main__",
+    "errors", "files", "progress", "threads", "store", "config", "transform", "sources", "quality", "release",
+    "harness", "analysis", "pipeline", "training", "orchestration", "definitions", "build", "cli", "__main__",
 ]  # fmt: skip
 
 

@@ -6,7 +6,6 @@ The store is a cache. Deleting it loses nothing but time.
 import hashlib
 import io
 import json
-import logging
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,9 +17,9 @@ import polars as pl
 from filelock import FileLock, Timeout
 
 from eurobench_dagster.files import digest, file_digest, write_text
+from eurobench_dagster.progress import progress
 
 RECORD = "record.json"
-progress = logging.getLogger("eurobench.progress")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 from pydantic import BaseModel
 
-Check = Literal["files", "schema", "parallel", "shuffle", "balance", "accounting"]
+Check = Literal["files", "schema", "parallel", "shuffle", "balance", "accounting", "alignment"]
 KEPT = 20  # findings kept for each file and message
 
 
