@@ -9,6 +9,7 @@ import polars as pl
 from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
 from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.pipeline.scope import Build
+from eurobench_dagster.quality.alignment import Refusal
 from eurobench_dagster.release.manifest import Notice
 from eurobench_dagster.sources.read import Needs, Problem, Reading, read_source
 from eurobench_dagster.transform import ledger
@@ -27,6 +28,15 @@ class Raw:
     notices: Sequence[Notice] = ()
     labels_read: int | None = None
     problems: Sequence[Problem] = ()  # those that were tolerated
+    refusals: Sequence[Refusal] = ()
+
+
+class Incomplete(EuroBenchError):
+    """A language lacks test items, or a source that it needs cannot be read."""
+
+    def __init__(self, message: str, problems: Sequence[Problem] = (), refusals: Sequence[Refusal] = ()) -> None:
+        super().__init__(message)
+        self.problems, self.refusals = problems, refusals
 
 
 def needs_of(items: pl.DataFrame) -> Needs:
@@ -118,11 +128,13 @@ def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.
         for problem in problems
         if short.height or (problem.source.dataset in in_use and set(problem.splits) & set(missing["split"]))
     ]
-    if (fatal or incomplete) and not build.options.allow_partial:
+    if (fatal or (incomplete and not translation.barred)) and not build.options.allow_partial:
         causes = [str(problem) for problem in fatal] or [_shortfall(short, total, rows, translation.sources)]
-        raise EuroBenchError(" ".join(causes) + " (--allow-partial goes on without what is missing.)")
+        raise Incomplete(" ".join(causes) + " (--allow-partial goes on without what is missing.)", fatal)
 
     notice = partial(Notice, benchmark=benchmark.name, lang=lang)
+    if not found and translation.barred and not problems:
+        return Raw(rows.clear(), partial=True, notices=[notice(kind="barred_source", message="left out.")])
     if not found:
         causes = [problem.summary for problem in problems] or [_shortfall(short, total, rows, translation.sources)]
         absent = [problem.source.dataset for problem in problems] if all(one.absent for one in problems) else []

@@ -45,7 +45,9 @@ def audit_english(english: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def audit_translation(rows: pl.DataFrame, english: pl.DataFrame, language: Language) -> pl.DataFrame:
+def audit_translation(
+    rows: pl.DataFrame, english: pl.DataFrame, language: Language, cleaned: pl.DataFrame | None = None
+) -> pl.DataFrame:
     """`flagged` ledger lines for faults that English doesn't share. The rows are published ones, with `split`."""
     english = prepare_english(english)
     if not all(rows[name].equals(english[name]) for name in ITEM):
