@@ -40,7 +40,7 @@ def tasks_of(
     }
     for task in plain.values():
         yield from _forms(release, task, benchmark, settings)
-    if entry.shape != "passages":
+    if entry.shape != "passages" or benchmark.classes:  # the settings below are those of reading comprehension
         return
 
     english_from = TRAINING_SET if has_training_set else split
@@ -89,8 +89,11 @@ def _examples_lang(entry: BenchmarkEntry, split: str, langs: list[str]) -> str:
     return "+".join(dict.fromkeys(used))
 
 
-def groups_of(tasks: list[TaskSpec], benchmarks: dict[str, BenchmarkSpec]) -> list[Group]:
-    """Partial languages and cross-lingual tasks get groups of their own, which average nothing."""
+def groups_of(tasks: list[TaskSpec], benchmarks: dict[str, BenchmarkSpec], pooled: dict[str, set[str]]) -> list[Group]:
+    """Partial languages and cross-lingual tasks get groups of their own, which average nothing.
+
+    `pooled` has the benchmarks that join groups with others, each with those whose items it repeats.
+    """
     members: dict[tuple[str, str], list[TaskSpec]] = defaultdict(list)
     for task in tasks:
         if task.partial or task.setting == "cross":
@@ -98,12 +101,15 @@ def groups_of(tasks: list[TaskSpec], benchmarks: dict[str, BenchmarkSpec]) -> li
             members["apart", f"{PREFIX}_{task.benchmark}_{label}{task.suffix}"].append(task)
             continue
         members["benchmark", _benchmark_group(task)].append(task)
-        if task.setting is None:
+        if task.setting is None and task.benchmark in pooled:
             members["language", f"{PREFIX}_lang_{task.lang}{task.suffix}"].append(task)
             members["everything", f"{PREFIX}{task.suffix}"].append(task)
 
     groups = []
     for (kind, name), held in members.items():
+        if kind == "language":  # no item counts twice
+            present = {task.benchmark for task in held}
+            held = [task for task in held if present.isdisjoint(pooled[task.benchmark])]
         children = [_benchmark_group(task) if kind == "everything" else task.name for task in held]
         metrics = [metric for task in held for metric in benchmarks[task.benchmark].metrics(task.form)]
         averaged = [] if kind == "apart" else list(dict.fromkeys(metrics))

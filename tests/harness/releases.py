@@ -33,7 +33,7 @@ def problem(id, answer, lang="en"):
     return row | {"lang": lang, "translation_tier": "human", "source_dataset": "tests/rows"}
 
 
-def write_release(root, benchmarks, pins=(), config=None):
+def write_release(root, benchmarks, pins=(), config=None, optional=()):
     """`benchmarks` is {name: {lang: {split: rows}}}, and `pins` has (benchmark, split, id, groups).
 
     A language with fewer test rows than English is partial.
@@ -44,11 +44,12 @@ def write_release(root, benchmarks, pins=(), config=None):
         for lang, splits in languages.items():
             for split, rows in splits.items():
                 write_text(root / rows_path(name, lang, split), _lines(rows))
-        entries[name] = _entry(languages)
+        entries[name] = _entry(languages, default=name not in optional)
     fields = ("benchmark", "split", "id")
     lines = [dict(zip(fields, pin, strict=False), action="pinned", detail=f"{pin[3]}: ...") for pin in pins]
     write_text(root / LEDGER, _lines(lines))
-    manifest = Manifest.model_construct(release_id=f"eb-{digest(benchmarks)[:16]}", benchmarks=entries)
+    facts = {"origin": "mirror", "sample": False, "seed": 0, "sources": {}, "warnings": []}
+    manifest = Manifest(release_id=f"eb-{digest(benchmarks)[:16]}", benchmarks=entries, **facts)
     known = {name: config.benchmarks.get(name, config.benchmarks["arc_easy"]) for name in benchmarks}
     for path, text in render_tasks(Release(root, manifest), replace(config, benchmarks=known)).items():
         write_text(root / path, text)
@@ -57,18 +58,21 @@ def write_release(root, benchmarks, pins=(), config=None):
     return root
 
 
-def _entry(languages):
+def _entry(languages, default):
     english = languages["en"]["test"]
     shapes = {"subject": "subjects", "passage": "passages", "level": "maths", "id": "questions"}
     entries = {
-        lang: LanguageEntry.model_construct(
+        lang: LanguageEntry(
+            name=lang,
             partial=len(splits["test"]) < len(english),
             rows={split: len(rows) for split, rows in splits.items()},
+            **{"tiers": {}, "variants": {}, "accounts": [], "locators": {}},
         )
         for lang, splits in languages.items()
     }
     shape = next(shape for column, shape in shapes.items() if column in english[0])
-    return BenchmarkEntry.model_construct(shape=shape, languages=entries)
+    facts = {"title": "", "description": "", "letters": {}, "locked": {}}
+    return BenchmarkEntry(shape=shape, languages=entries, default=default, **facts)
 
 
 def _lines(rows):

@@ -77,6 +77,36 @@ def test_levels_without_weights_get_no_weighted_score(tmp_path):
     assert metrics == ["exact_match", "unparsed", "exact_match_easy"]
 
 
+def test_a_language_group_counts_no_item_twice(tmp_path):
+    copy = questions(["en", "de", "uk"], size=3)
+    copy["en"]["test"][0] = item("extra")
+    other = {lang: {"test": [item(key, lang) for key in ("q0", "r1", "r2")]} for lang in ("en", "de")}
+    root = write_release(tmp_path, {"copy": copy, "other": other, "quiz": questions(["en", "de"], size=4)})
+    assert read(root, "eurobench_lang_de_gen")["task"] == ["eurobench_other_de_gen", "eurobench_quiz_de_gen"]
+    assert read(root, "eurobench_lang_uk")["task"] == ["eurobench_copy_uk"]
+    assert "eurobench_copy_de" in read(root, "eurobench_copy")["task"]
+
+
+def test_an_optional_benchmark_has_its_own_groups_and_changes_no_other(tmp_path):
+    benchmarks = {"extra": questions(["en", "de", "ga"], size=5), "quiz": questions(["en", "de"])}
+    root = write_release(tmp_path, benchmarks, optional=["extra"])
+    assert read(root, "eurobench_extra_cloze")["task"] == [
+        f"eurobench_extra_{lang}_cloze" for lang in ("en", "de", "ga")
+    ]
+    assert read(root, "eurobench")["task"] == ["eurobench_quiz"]
+    assert read(root, "eurobench_lang_de")["task"] == ["eurobench_quiz_de"]
+    assert not list(root.glob("tasks/eurobench_lang_ga*"))
+
+
+def test_a_classification_has_no_settings_of_reading_comprehension(tmp_path):
+    topics = {
+        lang: {"test": [passage_item(key, lang, choices=["art", "sport"]) for key in "ab"]} for lang in ("en", "de")
+    }
+    names = [path.stem for path in write_release(tmp_path, {"topics": topics}).glob("tasks/*.yaml")]
+    assert "eurobench_topics_de_gen" in names
+    assert [name for name in names if "paper" in name or "cross" in name] == []
+
+
 def test_names_that_clash_are_refused(tmp_path):
     with pytest.raises(EuroBenchError, match=r"share a name: eurobench_quiz_de\b.*Rename"):
         write_release(tmp_path, {"quiz": questions(["en", "de"]), "quiz_de": questions(["en"])})

@@ -144,7 +144,7 @@ def test_only_a_base_model_is_stopped_at_a_new_question(run):
         return samples(run("mmlu_de_gen_native", **options), "mmlu_de_gen_native")["law/1"]["arguments"][0][1]["until"]
 
     assert "\nFrage:" in until()
-    assert until(apply_chat_template=True) == []
+    assert until(apply_chat_template=True) == ["<|endoftext|>"]
     assert until(apply_chat_template=True, gen_kwargs={"until": ["END"]}) == ["END"]
 
 
@@ -293,7 +293,73 @@ def test_cached_requests_of_another_release_are_not_reused(tmp_path, monkeypatch
     for answer in (0, 1):
         release = write_release(tmp_path / str(answer), {"quiz": {"en": {"test": [item("q", answer=answer)]}}})
         assert scores(run_lm_eval(release, ["eurobench_quiz_en"], oracle(), cache_requests=True), "quiz_en")["acc"] == 1
-    assert len(list((tmp_path / "cache").iterdir())) == 2
+
+
+def test_cached_requests_change_neither_the_reply_length_nor_the_samples(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("lm_eval.caching.cache.PATH", str(tmp_path))
+    run("mmlu_de_gen", cache_requests=True)
+    options = {"gen_kwargs": "max_gen_toks=16000", "samples": {"eurobench_mmlu_de_gen": [5, 6]}}
+    results = run("mmlu_de_gen", cache_requests=True, **options)
+    assert scores(results, "mmlu_de_gen")["exact_match"] == 1
+    assert {
+        key: (asked(sample["arguments"][0][0]), sample["arguments"][0][1]["max_gen_toks"])
+        for key, sample in samples(results, "mmlu_de_gen").items()
+    } == {key: ([("de", key)], 16000) for key in ("law/2", "anatomy/3")}
+
+
+@pytest.mark.parametrize("name", ["max_tokens", "max_new_tokens", "max_completion_tokens"])
+def test_a_reply_length_holds_under_any_of_its_names(run, name):
+    sample = samples(run("polymath_de", gen_kwargs={name: 9000}, limit=1), "polymath_de")["low/0"]
+    assert {key: value for key, value in sample["arguments"][0][1].items() if "max" in key} == {"max_gen_toks": 9000}
+
+
+def test_an_item_has_one_fingerprint_in_every_language_order_and_benchmark(tmp_path):
+    turned = item("a") | {"id": "other", "choices": item("a")["choices"][::-1], "question": "EN question  a?"}
+    same_stem = item("b") | {"question": item("a")["question"]}
+    quiz = {"en": {"test": [item("a"), same_stem]}, "de": {"test": [item("a", "de"), item("b", "de")]}}
+    release = write_release(tmp_path, {"quiz": quiz, "copy": {"en": {"test": [turned]}}})
+    results = run_lm_eval(release, ["eurobench_quiz_de_gen", "eurobench_copy_en"], oracle())
+    found = samples(results, "quiz_de_gen") | samples(results, "copy_en")
+    marks = {key: sample["doc"]["eurobench"]["fingerprint"] for key, sample in found.items()}
+    assert marks["a"] == marks["other"] != marks["b"]
+
+
+def test_logs_say_how_many_examples_there_were_and_what_levels_weigh(run):
+    results = run("mmlu_fr,polymath_de", num_fewshot=2, limit=1)
+    facts = [results["samples"][task][0]["doc"]["eurobench"] for task in ("eurobench_mmlu_fr", "eurobench_polymath_de")]
+    assert [(found["shots"], found["examples_lang"], found["level_weights"]) for found in facts] == [
+        (2, "en", None),
+        (0, None, {"low": 1, "medium": 2, "high": 4, "top": 8}),
+    ]
+
+
+def test_tasks_give_a_query_for_decontamination(release):
+    queries = {"mmlu_de_cloze": "de question anatomy/0?", "belebele_de": "de passage p0."}
+    for name, query in (queries | {"polymath_de": "de problem low/0?"}).items():
+        (task,) = task_manager(release).load(f"eurobench_{name}")["tasks"].values()
+        assert task.should_decontaminate()
+        assert task.doc_to_decontamination_query(task.eval_docs[0]) == query
+
+
+def test_a_limit_spreads_over_the_classes_of_a_sorted_benchmark(tmp_path):
+    topics = ["art", "health", "sport"]
+    rows = [passage_item(str(n), choices=topics[n % 3 :] + topics[: n % 3], answer=(n // 4 - n) % 3) for n in range(12)]
+    release = write_release(tmp_path, {"topics": {"en": {"test": rows}}})
+    found = samples(run_lm_eval(release, ["eurobench_topics"], oracle(), limit=6), "topics_en").values()
+    assert [sample["doc"]["choices"][sample["doc"]["answer"]] for sample in found] == topics * 2
+
+
+def test_two_to_twenty_six_options_and_maths_without_levels(tmp_path):
+    sizes = [(size, answer) for size in (2, 10, 26) for answer in range(size)]
+    quiz = [item(f"{size}.{n}", choices=[f"word{place}" for place in range(size)], answer=n) for size, n in sizes]
+    sums = [problem("0", "18") | {"level": None}]
+    release = write_release(tmp_path, {"quiz": {"en": {"test": quiz}}, "sums": {"en": {"test": sums}}})
+    results = run_lm_eval(release, ["eurobench", "eurobench_cloze", "eurobench_gen"], oracle(), num_fewshot=1)
+    assert scores(results, "") == {"acc": 1, "exact_match": 1, "unparsed": 0}
+    assert scores(results, "cloze") == {"acc": 1, "acc_norm": 1}
+    assert scores(results, "gen") == {"exact_match": 1, "unparsed": 0}
+    rotated = run_lm_eval(release, ["eurobench_circular"], always("Z"), samples={"eurobench_quiz_en_circular": [12]})
+    assert scores(rotated, "circular") == {"acc": 1 / 26, "acc_all": 0}
 
 
 @pytest.mark.parametrize(

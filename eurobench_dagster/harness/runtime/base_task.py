@@ -1,12 +1,14 @@
 """What all forms share: rows from the release, metrics, and what the logs keep."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from lm_eval.api.task import ConfigurableTask
 
+from .backend import check_likelihoods, check_room, settle_reply_length
 from .release import own_release
-from .spec import TEST, Row, TaskSpec
+from .spec import TEST, Row, TaskSpec, fingerprint
 
 # Keys of a task file that this code takes the place of.
 _FIXED = {"doc_to_text", "doc_to_target", "doc_to_choice", "process_docs", "process_results", "fewshot_split"}
@@ -60,10 +62,19 @@ class ReleaseTask(ConfigurableTask):
 
     def doc_iterator(self, **selection: Any) -> Iterator[tuple[int, Row]]:
         """Fresh copies, to which `process_results` adds the model's pick before lm-eval logs them."""
-        pins = self.benchmark.pins.get(TEST, {})
+        pins, english = self.benchmark.pins.get(TEST, {}), self.release.english(self.spec.benchmark, TEST)
+        run = vars(self.spec) | {"shots": self.config.num_fewshot, "level_weights": self.benchmark.weights or None}
         for index, row in super().doc_iterator(**selection):
-            yield index, row | {"eurobench": vars(self.spec) | {"pins": pins.get(row["id"])}}
+            own = {"pins": pins.get(row["id"]), "fingerprint": fingerprint(english[row["id"]])}
+            yield index, row | {"eurobench": run | own}
 
-    def build_all_requests(self, *, tokenizer_name: str = "", **options: Any) -> None:
-        # The name only keys --cache_requests, which would otherwise serve the prompts of another release.
-        super().build_all_requests(tokenizer_name=f"{tokenizer_name}-{self.spec.release_id}-{self.seed}", **options)
+    def build_all_requests(self, **options: Any) -> None:
+        """Never from lm-eval's cache, whose key leaves out the release, the seed, --samples and --gen_kwargs."""
+        generation = self.config.generation_kwargs or {}
+        settle_reply_length(generation)
+        super().build_all_requests(**options | {"cache_requests": False})
+        if self.OUTPUT_TYPE == "generate_until":
+            check_room(self.task_name, self.instances, int(generation["max_gen_toks"]))
+        else:
+            generative = replace(self.spec, form="gen", setting=None if self.spec.paper else self.spec.setting)
+            check_likelihoods(self.task_name, generative.name, self.instances)

@@ -8,6 +8,7 @@ from lm_eval.api.instance import Instance
 from lm_eval.api.samplers import FirstNSampler
 
 from . import prompts
+from .backend import NO_STOP
 from .base_task import ReleaseTask
 from .examples import choose_examples
 from .extract import extract_choice
@@ -121,7 +122,7 @@ class GenTask(LetterTask):
         request = super().construct_requests(doc, ctx, **options)
         generation = request.args[1]
         if options.get("apply_chat_template") and generation["until"] == self.stops:
-            generation["until"] = []  # a chat model ends its own turn, and may first repeat the question
+            generation["until"] = [NO_STOP]  # a chat model ends its own turn, and may first repeat the question
         return request
 
     def process_results(self, doc: Row, results: list[str]) -> dict[str, float]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from .backend import NO_STOP
 from .base_task import ReleaseTask
 from .maths import boxed_answer, level_mean, same_answer, weighted_mean
 from .prompts import maths_prompt
@@ -15,7 +16,7 @@ class MathsTask(ReleaseTask):
     def configure(self, config: dict[str, Any]) -> dict[str, Any]:
         if importlib.util.find_spec("math_verify") is None:  # now, not after hours of generation
             raise ImportError(f"{config['task']} is scored with math-verify. Run `pip install math-verify`.")
-        return config | {"generation_kwargs": {"until": []} | config["generation_kwargs"]}
+        return config | {"generation_kwargs": {"until": [NO_STOP]} | config["generation_kwargs"]}
 
     def aggregation_of(self, metric: str) -> str | Callable[[list[Any]], float]:
         if metric == "weighted":

@@ -50,12 +50,12 @@ class Release:
         return rows
 
     def items(self, task: TaskSpec) -> list[Row]:
-        """Test rows, taking subjects or levels in turn, so that `--limit` spreads over them."""
-        rows = self.rows(task, TEST)
+        """Test rows, taking subjects, levels or classes in turn, so that `--limit` spreads over them."""
+        rows, classes = self.rows(task, TEST), self.benchmark(task.benchmark).classes
         seen: Counter[str | None] = Counter()
         turns = {}
         for key, row in self.english(task.benchmark, TEST).items():
-            part = row.get("subject") or row.get("level")
+            part = row.get("subject") or row.get("level") or (row["choices"][row["answer"]] if classes else None)
             seen[part] += 1
             turns[key] = seen[part]
         return sorted(rows.values(), key=lambda row: turns[row["id"]])

@@ -1,5 +1,6 @@
 """What the build tells the shipped code about a task, and how tasks are named."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -64,7 +65,15 @@ class BenchmarkSpec:
     pins: dict[str, dict[str, str]] = field(default_factory=dict)  # split -> id -> groups, such as AB|C|D
     levels: list[str] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)  # of the levels; empty if there is no weighted score
+    classes: bool = False  # every item has the same options, such as topics
 
     def metrics(self, form: Form) -> list[str]:
         by_level = [f"exact_match_{level}" for level in self.levels]
         return [*_METRICS[form], *by_level, *(["weighted"] if self.weights else [])]
+
+
+def fingerprint(row: Row) -> str:
+    """Names an item by the text of its English row, so that it is the same in every shuffle and benchmark."""
+    texts = [row.get("passage") or "", row["question"], *(row.get("choices") or [])]
+    passage, question, *options = ("".join(text.casefold().split()) for text in texts)
+    return hashlib.sha256("\n".join([passage, question, *sorted(options)]).encode()).hexdigest()[:16]

@@ -1,4 +1,7 @@
-"""The classes that the task files name. lm-eval runs this file alone, so it imports its own folder as a package."""
+"""The classes that the task files name. lm-eval runs this file alone, so it imports `runtime/` as a package.
+
+It stands beside the task files, the only place where an lm-eval that is too old finds it and can be told so.
+"""
 
 import hashlib
 import importlib
@@ -9,7 +12,7 @@ from types import ModuleType
 
 from packaging.version import Version
 
-_FOLDER = Path(__file__).parent
+_FOLDER = Path(__file__).with_name("runtime")
 # One process may load several releases.
 _PACKAGE = f"eurobench_runtime_{hashlib.sha256(bytes(_FOLDER)).hexdigest()[:16]}"
 
