@@ -3,6 +3,11 @@ format_version: 1
 # With an item's id, the seed decides its shuffle. `--seed` overrides it.
 seed: 42
 
+# What a release may hold. The flags of the same names override these.
+# min_tier: human        # or post_edited: only sources of that tier or better
+# commercial: true       # only sources whose licence is known and allows commercial use
+# exclude_flagged: high  # or medium, low: an item with such a flag in any language leaves them all
+
 # When the `rebuild` schedule runs. It is off until you switch it on in the Dagster UI.
 cron: "0 3 * * 1"
 timezone: UTC

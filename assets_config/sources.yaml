@@ -4,7 +4,7 @@
 #           name for the language, {split} the split, {part} a subject or level, and * any part of a name.
 # revision: a commit. Without one, the first download fixes it, and the manifest records it.
 # columns:  {expected name: name in the file}, if upstream renames a column.
-# "unconfirmed" marks what `eurobench doctor` should check against the live Hub.
+# unconfirmed: which of licence, tier and layout no upstream page confirms. The card says so.
 
 mmlu:
   repo: cais/mmlu
@@ -40,23 +40,24 @@ global_mmlu:
   revision: 0e619dbeb34206cd48705a1a0ea7fb21cae09993
   layout: global_mmlu
   files: "{name}/{split}-00000-of-00001.parquet"
-  tier: machine  # benchmarks/mmlu.yaml raises it for some languages; all unconfirmed
+  tier: machine  # benchmarks/mmlu.yaml raises it for some languages
+  unconfirmed: [tier]
   licence: Apache-2.0
   credit: Singh et al., 2024 (Cohere Labs), and its translators and editors
 
-insait:  # one repository a language: benchmarks/mmlu.yaml names the others
+insait:  # Ukrainian; benchmarks/mmlu.yaml names the repositories of other languages
   repo: INSAIT-Institute/mmlu_ukr
   layout: insait
-  files: ["data/{split}-*.parquet", "all/{split}-*.parquet"]  # unconfirmed
+  files: ["data/{split}-*.parquet", "all/{split}-*.parquet"]
   tier: machine
   licence: Apache-2.0
   credit: INSAIT
 
 mmlux:  # LumiOpen/opengpt-x_mmlux at d4a99431a363e01cf9cba368b6ed0217cde7425e is a mirror
   repo: Eurolingua/mmlux
-  revision: 6412d5d5d03a7b31d02f4ba34b787c2e7939a800  # unconfirmed
+  revision: 6412d5d5d03a7b31d02f4ba34b787c2e7939a800
   layout: mmlux
-  files: "hendrycks_{part}_{name}_{split}.jsonl"  # unconfirmed
+  files: "hendrycks_{part}_{name}_{split}.jsonl"
   tier: machine
   licence: unknown
   credit: Thellmann et al., 2024 (OpenGPT-X), translated with DeepL
@@ -95,16 +96,17 @@ arcx_easy: &arcx
   files: "arc_easy_{name}_{split}.jsonl"
   splits: [test, validation]  # its train files mix Easy with Challenge
   tier: machine
-  licence: CC BY-SA 4.0  # unconfirmed
+  licence: CC BY-SA 4.0
   credit: Thellmann et al., 2024 (OpenGPT-X), translated with DeepL
 
 arcx_challenge:
   <<: *arcx
   files: "arc_challenge_{name}_{split}.jsonl"
 
-m_arc:
+m_arc:  # follows main, which has not changed since January 2024
   repo: alexandrainst/m_arc
-  revision: 83330911ecbd2a9e9b5d59afb09b5db1ff77a7fa  # unconfirmed
+  bad_revisions:
+    83330911ecbd2a9e9b5d59afb09b5db1ff77a7fa: looks like a commit of the Hub's Parquet converter, and has no data/ folder
   layout: m_arc
   files: "data/{name}/{split}.jsonl"
   splits: {test: test, validation: val, train: train}
@@ -119,5 +121,6 @@ polymath:
   layout: polymath
   files: "{name}/{part}.parquet"
   tier: human
-  licence: Apache-2.0  # unconfirmed
+  licence: Apache-2.0
+  unconfirmed: [licence]
   credit: Wang et al., 2025 (Qwen), and its translators

@@ -8,8 +8,9 @@ labels: mmlu_redux
 
 # Sources, best first: NAME, NAME/UPSTREAM-LANGUAGE, {use: NAME, <any key of sources.yaml>}, or your own file:
 #   mt: [{file: mmlu_mt.xlsx, tier: human, licence: CC BY 4.0, credit: ...}]
-# INSAIT also covers el, et, lt, ro, sk and tr. Given a repository's id, one line adds it:
-#   el: [{use: insait, repo: INSAIT-Institute/NAME}, global_mmlu]
+# INSAIT's other languages (el, et, lt, and probably ro, sk, tr) are in one repository, under the licence `other`.
+# Read its terms and look up its paths, which are unconfirmed. One line then adds a language:
+#   el: [{use: insait, repo: INSAIT-Institute/rit-mmlu, files: "{name}/{split}-*.parquet", licence: other}, global_mmlu]
 languages:
   en: [mmlu]
   de: [mmmlu/DE-DE, {use: global_mmlu, tier: human}, mmlux/DE]

@@ -84,6 +84,10 @@ def _load(folder: Path, _digest: str) -> Config:
     return Config(folder, settings, languages, benchmarks, _errata(folder / "errata.yaml", benchmarks))
 
 
+def packaged_sources() -> dict[str, Source]:
+    return read_yaml(DEFAULT_FOLDER / "sources.yaml", dict[Name, Source])
+
+
 def copy_default_config(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise EuroBenchError(f"{folder} is not an empty folder, so nothing was written. Name a new one.")

@@ -23,6 +23,7 @@ LanguageCode = Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}(-[A-Za-z0-
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Severity = Literal["high", "medium", "low"]
+AlignmentCheck = Literal["blank", "english", "language", "shifted", "reordered", "copy"]
 
 
 class Choices(Strict):
@@ -70,6 +71,7 @@ class Source(Strict):
     tier: Tier
     repo: RepoId | None = None
     revision: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")] | None = None
+    bad_revisions: dict[str, str] = {}  # a commit that a copy of the config may still pin -> what is wrong with it
     files: list[str] = []  # path patterns; the first that matches is used
     file: Path | None = None
     splits: dict[str, str] = {}  # our name -> upstream's; empty means all of the benchmark's
@@ -79,7 +81,7 @@ class Source(Strict):
     non_commercial: bool = False
     credit: str = ""
     unconfirmed: list[Literal["licence", "tier", "layout"]] = []  # facts that the card must not state as certain
-    trust: dict[str, Reason] = {}  # an alignment check that a maintainer overrides -> why
+    trust: dict[AlignmentCheck, Reason] = {}  # a check that a maintainer overrides -> why
     # Filled in on loading:
     use: str = ""  # its key in sources.yaml
     name: str = ""  # upstream's name for the language

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 
 import polars as pl
 
+from eurobench_dagster.config.load import packaged_sources
 from eurobench_dagster.config.models import Source
 from eurobench_dagster.errors import SourceError, some
 from eurobench_dagster.sources.layouts import LAYOUTS
@@ -23,14 +24,14 @@ class Problem:
     cause: str
     setting: str
     absent: bool = False
+    remedy: str = ""  # like the cause, it doesn't end in a full stop
 
     def __str__(self) -> str:
-        return f"{self.source.dataset}: {self.cause}."
+        return f"{self.summary} {self.remedy}." if self.remedy else self.summary
 
     @property
     def summary(self) -> str:
-        """The cause without its remedy, which is the last sentence."""
-        return f"{self.source.dataset}: {self.cause.rpartition('. ')[0] or self.cause}."
+        return f"{self.source.dataset}: {self.cause}."
 
 
 @dataclass
@@ -47,9 +48,8 @@ def read_source(source: Source, origin: Origin, needs: Needs, english: pl.DataFr
         return reading
 
     def note(error: SourceError, affected: list[str], file: str = "") -> None:
-        reading.problems.append(
-            Problem(source, affected, f"{file}: {error}" if file else str(error), error.setting, error.absent)
-        )
+        cause = f"{file}: {error.cause}" if file else error.cause
+        reading.problems.append(Problem(source, affected, cause, error.setting, error.absent, error.remedy))
 
     try:
         found = (
@@ -82,11 +82,9 @@ def _find(
     listing = origin.listing(source)
     pattern = next((pattern for pattern in source.files if matching(pattern, source.name, listing)), None)
     if pattern is None:
+        _refuse_bad_revision(source, listing)
         expected = " or ".join(pattern.replace("{name}", source.name) for pattern in source.files)
-        raise SourceError(
-            f"expected {expected}, but found {_nearest(listing, expected)}. {_ADD_IT}",
-            absent=True,
-        )
+        raise SourceError(f"expected {expected}, but found {_nearest(listing, expected)}", absent=True, remedy=_ADD_IT)
     matches = matching(pattern, source.name, listing)
     found: dict[str | None, list[Match]] = {}
     for split in splits if "{split}" in pattern else [None]:
@@ -98,9 +96,18 @@ def _find(
         if absent := [
             pattern.format(name=source.name, split=upstream, part=part) for part in parts if part not in there
         ]:
-            cause = f"expected {some(absent, 3)}, which is missing. {_ADD_IT}"
-            note(SourceError(cause, absent=True), [split] if split else splits)
+            cause = f"expected {some(absent, 3)}, which is missing"
+            note(SourceError(cause, absent=True, remedy=_ADD_IT), [split] if split else splits)
     return found
+
+
+def _refuse_bad_revision(source: Source, listing: Sequence[str]) -> None:
+    """Blames the pin if the packaged config knows it to be bad, and no language's files are there."""
+    if source.revision and not any(matching(pattern.replace("{name}", "*"), "", listing) for pattern in source.files):
+        for packaged in packaged_sources().values():
+            if why := packaged.bad_revisions.get(source.revision):
+                cause = f"the config pins {source.revision}, which {why}"
+                raise SourceError(cause, "revision", remedy="Delete the `revision` line, to follow the main branch")
 
 
 def _nearest(listing: Sequence[str], expected: str) -> str:
@@ -114,7 +121,7 @@ def _table(source: Source, path: Path, match: Match, split: str) -> pl.DataFrame
         path, replace(columns, renamed=columns.renamed | source.columns), source.encoding, source.letters
     )
     if table.is_empty():
-        raise SourceError("expected rows, but it has none. Fetch or save it again")
+        raise SourceError("expected rows, but it has none", remedy="Fetch or save it again")
     context = {"file": match.path, "part": match.part, "split": split}
     return table.with_columns(
         pl.lit(value, pl.String).alias(name) for name, value in context.items() if name not in table

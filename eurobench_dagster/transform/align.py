@@ -27,8 +27,9 @@ def by_position(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
             raise SourceError(
                 f"{ours['file'][min(place, ours.height - 1)]}: it has no ids, and stops agreeing with English at row "
                 f"{place + 1:,} of `{split}`: expected {_describe(theirs, place)}, but found {_describe(ours, place)} "
-                f"({ours.height:,} rows against {theirs.height:,}). Restore the lost rows, or use another source",
+                f"({ours.height:,} rows against {theirs.height:,})",
                 "use",
+                remedy="Restore the lost rows, or use another source",
             )
         parts.append(ours.with_columns(id=theirs["id"]))
     return pl.concat(parts)
@@ -56,8 +57,9 @@ def settle_offset(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
         file, from_0, from_1 = unclear.row(0)
         raise SourceError(
             f"{file}: its keys agree with English in {from_0:.0%} of rows if its ids count from 0, and in {from_1:.0%} "
-            "if from 1, so the join is unproven. Use another source or revision",
+            "if from 1, so the join is unproven",
             "use",
+            remedy="Use another source or revision",
         )
     offsets = fits.select("file", offset=(pl.col("from_1") > pl.col("from_0")).cast(pl.Int64))
     rows = rows.join(offsets, on="file", maintain_order="left")

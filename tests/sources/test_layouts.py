@@ -1,11 +1,16 @@
 """Each layout's quirks, planted in a copy of the sample."""
 
+import shutil
+
 import polars as pl
 import pytest
 
+from eurobench_dagster.pipeline.gather import judged, read_english
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import SAMPLE, Build
 from eurobench_dagster.sources.layouts import LAYOUTS
+from eurobench_dagster.sources.origins import Mirror
+from eurobench_dagster.sources.read import read_source
 from tests.support import edit, edit_parquet, edit_rows, ledger_of, snapshot
 from tools.make_sample import write_sample
 
@@ -90,6 +95,33 @@ def test_other_mmlux_ids_are_refused(mmlux, id, said):
     made, path = mmlux
     edit_rows(path, lambda rows: [row | {"id": id.format(number)} for number, row in enumerate(rows)])
     assert f"Eurolingua/mmlux: {path.name}: " in made.error() and said in made.error()
+
+
+@pytest.mark.parametrize("name, split", [("DE", "test"), ("DA", "test"), ("BG", "dev"), ("PL", "dev")])
+def test_real_mmlux_rows_join_english(real_hub, name, split):
+    build = Build.open(Options(mirror=real_hub))
+    english = read_english(build, build.benchmarks["mmlu"]).rows.with_columns(fault=pl.lit(None, pl.String))
+    source = build.benchmarks["mmlu"].languages["da"].sources[0].model_copy(update={"name": name})
+    excerpts = real_hub.parent / "excerpts"
+    reading = read_source(source, Mirror(excerpts), {split: ["abstract_algebra"]}, english)
+    assert reading.problems == []
+    ids = pl.read_ndjson(excerpts / f"Eurolingua/mmlux/hendrycks_abstract_algebra_{name}_{split}.jsonl")["id"]
+    assert judged(reading, english).select("id", "fault").rows() == [(id, None) for id in ids]
+
+
+def test_a_config_copy_with_the_parquet_converters_commit_is_told_which_line_to_delete(project):
+    made = project("okapi_arc", languages="de")
+    edit(
+        made.config / "sources.yaml",
+        "  layout: m_arc",
+        "  revision: 83330911ecbd2a9e9b5d59afb09b5db1ff77a7fa\n  layout: m_arc",
+    )
+    made.run()  # a mirror that has the files is still read
+    folder = made.mirror / "alexandrainst/m_arc"
+    (folder / "data/de").rename(folder / "de")
+    assert "Parquet converter" not in made.error()
+    shutil.rmtree(folder / "data")
+    assert "Parquet converter" in made.error() and "Delete the `revision` line" in made.error()
 
 
 def test_arc_labels_may_be_digits(project):
