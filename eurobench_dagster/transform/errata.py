@@ -1,70 +1,229 @@
-"""Applies a user's errata. One that no longer matches its row is an error."""
+"""Applies a user's errata. One that no longer matches its row is an error; one that has nothing to do, a warning."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from eurobench_dagster.config.errata import Erratum
-from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.config.models import ENGLISH
+from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.columns import ITEM, LETTERS
 from eurobench_dagster.transform.groups import free
 
+Item = tuple[str, str]
+Row = dict[str, Any]
+
+
+class Corrected(NamedTuple):
+    rows: pl.DataFrame
+    lines: pl.DataFrame  # with `lang`, which is null for a corrected key
+    warnings: list[str]
+
 
 def apply_errata(rows: pl.DataFrame, errata: Sequence[Erratum]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Corrects text and overrides `groups`. Returns the rows, and a ledger line for each erratum.
+    """Applies `now`, `drop` and `pins` to the very rows that they name. Returns those and the ledger lines.
 
     A dropped item keeps its row here: the plan takes it out of every language.
     """
-    changed: dict[tuple[str, str], dict[str, Any]] = {}
-    lines = []
+    rows, repairs, _ = correct_rows(rows, rows, [erratum for erratum in errata if erratum.kind == "now"], ENGLISH)
+    errata = [erratum for erratum in errata if erratum.kind in ("drop", "pins")]
+    found, lines = rows_of(rows, [erratum.item for erratum in errata]), []
     for erratum in errata:
-        key = (erratum.split, erratum.id)
-        if key not in changed:
-            found = rows.filter(split=erratum.split, id=erratum.id)
-            if found.is_empty():
-                raise _stale(erratum, f"`{erratum.split}` has no such item")
-            changed[key] = found.row(0, named=True)
-        action, detail = _apply(erratum, changed[key])
-        line = {"split": erratum.split, "id": erratum.id, "action": action, "reason": "erratum", "detail": detail}
-        lines.append(line | {"lang": erratum.lang})
-    if changed:
-        rows = rows.update(pl.DataFrame(list(changed.values()), schema=rows.schema), on=ITEM)
-    return rows, pl.DataFrame(lines, schema=ledger.SCHEMA)
-
-
-def _apply(erratum: Erratum, row: dict[str, Any]) -> tuple[str, str]:
-    texts = {"question": row["question"], "passage": row["passage"], **dict(zip(LETTERS, row["choices"], strict=False))}
-    text, was, now = texts.get(erratum.field), erratum.was, erratum.now
-    if was is not None and not _matches(text, was, now):
-        options = "".join(f"\n  {name}: {value}" for name, value in texts.items() if value)
-        raise _stale(erratum, f"expected {was!r} once in `{erratum.field}`, but the source has:{options}\n")
-    if erratum.pins is not None:
+        row = _matching_row(erratum, found)
+        if erratum.pins is None:
+            lines.append(_line(erratum, erratum.item, "dropped", erratum.reason))
+            continue
         everything = free(len(row["choices"]))
-        groups = everything if erratum.pins == "none" else erratum.pins
-        if not everything or "".join(sorted(groups.replace("|", ""))) != everything:
-            raise _stale(erratum, f"`pins` must name each of its options ({everything or 'it has none'}) once")
-        row["groups"] = groups
-        return "pinned", f"{groups}: {erratum.reason}"
-    if text is None or was is None or now is None:
-        return "dropped", erratum.reason
-    corrected = (text.replace(was, now) if was else now).strip()
-    if erratum.field in row:
-        row[erratum.field] = corrected
-    else:
-        row["choices"][LETTERS.index(erratum.field)] = corrected
-    return "repaired", f"{erratum.field}: {was!r} -> {now!r}: {erratum.reason}"
+        row["groups"] = everything if erratum.pins == "none" else erratum.pins
+        if not everything or "".join(sorted(row["groups"].replace("|", ""))) != everything:
+            raise _mismatch(erratum, f"`pins` must name each of its options ({everything or 'it has none'}) once")
+        lines.append(_line(erratum, erratum.item, "pinned", f"{row['groups']}: {erratum.reason}"))
+    return _updated(rows, found), pl.concat([repairs, pl.DataFrame(lines, schema=ledger.SCHEMA)])
 
 
-def _matches(text: str | None, was: str, now: str | None) -> bool:
-    if text is None or text == was:
-        return text == was
-    already_corrected = now is not None and was in now and now in text
-    return bool(was) and text.count(was) == 1 and not already_corrected
+def correct_rows(
+    rows: pl.DataFrame, english: pl.DataFrame, errata: Sequence[Erratum], lang: str, *, barred: bool = False
+) -> Corrected:
+    """Corrects one language's texts (`now`) and keys (`answer`). `english` has its rows as they were read.
+
+    If some of the language's sources are `barred`, a correction that matches no row was written for one of those.
+    """
+    if not errata:
+        return Corrected(rows, pl.DataFrame(schema=ledger.SCHEMA), [])
+    corrections = [erratum for erratum in errata if erratum.kind == "now"]
+    sharing = _sharing_a_passage(english, [erratum.item for erratum in corrections if erratum.field == "passage"])
+    items = [erratum.item for erratum in errata] + [item for group in sharing.values() for item in group]
+    editor = _Editor(rows_of(rows, items), sharing)
+    # One correction may build on another that stands later, in another file.
+    while len(waiting := [erratum for erratum in corrections if not editor.correct(erratum)]) < len(corrections):
+        corrections = waiting
+    withdrawn = set(english.filter("withdrawn").select(ITEM).rows())
+    for erratum in waiting:
+        if not editor.settle(erratum) and erratum.item not in withdrawn:
+            if not barred:
+                raise _no_match(erratum, editor.rows.get(erratum.item))
+            editor.idle["match no row of the sources that are allowed"].append(erratum)
+    for erratum in errata:
+        if erratum.kind == "answer" and (lang == ENGLISH or erratum.item in editor.rows):
+            editor.rekey(erratum, is_english=lang == ENGLISH)
+    lines = pl.DataFrame(editor.lines, schema=ledger.SCHEMA)
+    return Corrected(_updated(rows, editor.rows), lines, warnings_about(editor.idle))
 
 
-def _stale(erratum: Erratum, cause: str) -> EuroBenchError:
+class _Editor:
+    """Changes rows in place, and remembers what each erratum did."""
+
+    def __init__(self, rows: dict[Item, Row], sharing: dict[Item, list[Item]]) -> None:
+        self.rows, self.sharing = rows, sharing
+        self.lines: list[dict[str, str | None]] = []
+        self.idle: dict[str, list[Erratum]] = defaultdict(list)  # by what is to be said of them
+        self._applied: dict[tuple[Item, str], list[Erratum]] = defaultdict(list)
+        self._own_passage = {item: row["passage"] for item, row in rows.items()}  # without other items' corrections
+
+    def correct(self, erratum: Erratum) -> bool:
+        """False if the row doesn't have the text that is to be corrected."""
+        text = texts_of(self.rows[erratum.item]).get(erratum.field) if erratum.item in self.rows else None
+        if text is None or not matches(text, erratum):
+            return False
+        if _replaced(text, erratum) == text:
+            self.idle["change nothing, as `now` is the same as `was`"].append(erratum)
+            return True
+        shared = self.sharing.get(erratum.item, []) if erratum.field == "passage" else []
+        for item in [item for item in shared if item in self.rows and self.rows[item]["passage"] == text]:
+            self._write(erratum, item, text)
+        self._write(erratum, erratum.item, text)
+        return True
+
+    def settle(self, erratum: Erratum) -> bool:
+        """Deals with a correction that another one has got ahead of. False if none has."""
+        earlier = self._applied[erratum.item, erratum.field]
+        if any((other.was, other.now) == (erratum.was, erratum.now) for other in earlier):
+            twice = "are given twice (one line corrects a shared passage)" if erratum.field == "passage" else None
+            self.idle[twice or "are given twice"].append(erratum)
+        elif erratum.field == "passage" and earlier and matches(own := self._own_passage[erratum.item], erratum):
+            self._write(erratum, erratum.item, own)
+            self.idle["leave two questions with different versions of one passage"].append(erratum)
+        elif rival := next((other for other in earlier if other.was == erratum.was), None):
+            raise _mismatch(erratum, f"another in {rival.file} has already changed that text to {rival.now!r}")
+        else:
+            return False
+        return True
+
+    def rekey(self, erratum: Erratum, is_english: bool) -> None:
+        """English speaks for all languages, in the ledger and in messages."""
+        row = _matching_row(erratum, self.rows) if is_english else self.rows[erratum.item]
+        letters, earlier = list(free(len(row["choices"]))), self._applied[erratum.item, "answer"]
+        if letters and erratum.answer not in letters:
+            raise _mismatch(erratum, f"`answer` must be one of its letters ({', '.join(letters)})")
+        if earlier and earlier[0].answer != erratum.answer:
+            raise _mismatch(erratum, f"another in {earlier[0].file} gives the answer {earlier[0].answer}")
+        old = letters[row["answer"]] if letters else row["answer"]
+        row["answer"] = letters.index(str(erratum.answer)) if letters else erratum.answer
+        if is_english and old == erratum.answer:
+            self.idle["are given twice" if earlier else "change nothing, as the source has that answer"].append(erratum)
+        elif is_english:
+            detail = f"answer: {old} -> {erratum.answer}: {erratum.reason}"
+            self.lines.append(_line(erratum, erratum.item, "repaired", detail))
+        earlier.append(erratum)
+
+    def _write(self, erratum: Erratum, item: Item, text: str) -> None:
+        row, corrected = self.rows[item], _replaced(text, erratum)
+        if erratum.field in row:
+            row[erratum.field] = corrected
+        else:
+            row["choices"][LETTERS.index(erratum.field)] = corrected
+        if erratum.field == "passage" and item == erratum.item:
+            self._own_passage[item] = corrected
+        self._applied[item, erratum.field].append(erratum)
+        detail = f"{erratum.field}: {erratum.was!r} -> {erratum.now!r}: {erratum.reason}"
+        self.lines.append(_line(erratum, item, "repaired", detail))
+
+
+def english_only_warnings(errata: Sequence[Erratum], benchmark: str, languages: Mapping[str, str]) -> list[str]:
+    """Warns of English texts that were corrected without their translations. `languages` has names by code."""
+    corrected = defaultdict(set)
+    for erratum in errata:
+        if erratum.benchmark == benchmark and erratum.kind == "now" and erratum.now != erratum.was:
+            corrected[erratum.item, erratum.field].add(erratum.lang)
+    behind = defaultdict(list)
+    for ((_, id), field), done in corrected.items():
+        if ENGLISH in done and (names := tuple(name for lang, name in languages.items() if lang not in done)):
+            behind[names].append(f"{id} ({field})")
+    return [
+        f"errata correct the English of {some(cells)}, so the translations now differ from it: {some(names, 8)}. "
+        "If the meaning changed, correct those too, or drop the item."
+        for names, cells in behind.items()
+    ]
+
+
+def rows_of(rows: pl.DataFrame, items: Sequence[Item]) -> dict[Item, Row]:
+    found = rows.filter(pl.col("id").is_in([id for _, id in items]))
+    return {(row["split"], row["id"]): row for row in found.iter_rows(named=True)}
+
+
+def texts_of(row: Row) -> dict[str, str]:
+    """The texts of a row that isn't shuffled, under the names that errata use."""
+    named = {name: row[name] for name in ("passage", "question") if row.get(name) is not None}
+    return named | dict(zip(LETTERS, row.get("choices") or [], strict=False))
+
+
+def matches(text: str | None, erratum: Erratum) -> bool:
+    """Whether `was` is the text or occurs once in it, and not as a part of a correction that upstream has made."""
+    was, now = erratum.was, erratum.now
+    if was is None or text == was:
+        return True
+    if text is None or not was:
+        return False
+    return text.count(was) == 1 and not (now not in (None, was) and was in str(now) and str(now) in text)
+
+
+def _mismatch(erratum: Erratum, cause: str) -> EuroBenchError:
     item = " ".join(filter(None, [erratum.benchmark, erratum.id, erratum.lang and f"({erratum.lang})"]))
     end = "" if cause.endswith("\n") else ". "
-    return EuroBenchError(f"errata.yaml: the erratum for {item} doesn't match: {cause}{end}Correct or remove it.")
+    return EuroBenchError(f"{erratum.file}: the erratum for {item} doesn't match: {cause}{end}Correct or remove it.")
+
+
+def warnings_about(idle: Mapping[str, Sequence[Erratum]]) -> list[str]:
+    return [
+        f"errata that {said}: {some(f'{erratum.id} in {erratum.file}' for erratum in errata)}."
+        for said, errata in idle.items()
+    ]
+
+
+def _sharing_a_passage(english: pl.DataFrame, items: Sequence[Item]) -> dict[Item, list[Item]]:
+    """The other items on each item's passage. English decides, as a translated row may hold another item's."""
+
+    def others(item: Item, passage: str) -> Iterator[Item]:
+        return (other for other in english.filter(passage=passage).select(ITEM).rows() if other != item)
+
+    return {item: list(others(item, row["passage"])) for item, row in rows_of(english, items).items() if row["passage"]}
+
+
+def _matching_row(erratum: Erratum, rows: Mapping[Item, Row]) -> Row:
+    row = rows.get(erratum.item)
+    if row is None or not matches(texts_of(row).get(erratum.field), erratum):
+        raise _no_match(erratum, row)
+    return row
+
+
+def _no_match(erratum: Erratum, row: Row | None) -> EuroBenchError:
+    if row is None:
+        return _mismatch(erratum, f"`{erratum.split}` has no such item")
+    texts = "".join(f"\n  {name}: {text}" for name, text in texts_of(row).items() if text)
+    return _mismatch(erratum, f"expected {erratum.was!r} once in `{erratum.field}`, but the source has:{texts}\n")
+
+
+def _replaced(text: str, erratum: Erratum) -> str:
+    return (text.replace(erratum.was, str(erratum.now)) if erratum.was else str(erratum.now)).strip()
+
+
+def _line(erratum: Erratum, item: Item, action: str, detail: str) -> dict[str, str | None]:
+    split, id = item
+    return {"lang": erratum.lang, "split": split, "id": id, "action": action, "reason": "erratum", "detail": detail}
+
+
+def _updated(rows: pl.DataFrame, changed: Mapping[Item, Row]) -> pl.DataFrame:
+    return rows.update(pl.DataFrame(list(changed.values()), schema=rows.schema), on=ITEM) if changed else rows

@@ -1,0 +1,83 @@
+"""What a source's licence allows, and which sources a build's choices bar."""
+
+import re
+from typing import Literal, NamedTuple, Protocol, get_args
+
+from eurobench_dagster.config.models import ENGLISH, Benchmark, Choices, Source, Tier
+
+_UNKNOWN = re.compile(r"|other|n a|(licen[cs]e )?(unknown|unspecified|unclear|tbd|todo|none|not stated)\b.*")
+_NON_COMMERCIAL = re.compile(
+    r"\b(nc|(cc)?bync\w*|non ?commercial|(no|not for) commercial|(research|academic)( use| purposes)? only)\b"
+)
+# The whole name must be one of these: words around it may take back what it grants.
+_OPEN = re.compile(
+    r"(the )?(mit|isc|apache|bsd|[al]?gplv?|mpl|eupl|afl|odbl|odc by|pddl|cdla (permissive|sharing)|unlicense|"
+    r"public domain|cc 0|cc by( sa| nd)?|creative commons (zero|attribution( share ?alike)?))"
+    r"( (\d+|v|version|licen[cs]e|clause|international|universal|only|or later))*"
+)
+
+
+class Licensed(Protocol):
+    """A source in the config or in a manifest."""
+
+    @property
+    def licence(self) -> str: ...
+    @property
+    def non_commercial(self) -> bool: ...
+
+
+class Bar(NamedTuple):
+    choice: Literal["min_tier", "commercial"]
+    cause: str
+
+
+def _words(source: Licensed) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", source.licence.lower()))
+
+
+def is_known(source: Licensed) -> bool:
+    return not _UNKNOWN.fullmatch(_words(source))
+
+
+def is_non_commercial(source: Licensed) -> bool:
+    return source.non_commercial or bool(_NON_COMMERCIAL.search(_words(source)))
+
+
+def is_commercial(source: Source) -> bool:
+    """Whether the licence is known to allow commercial use."""
+    return bool(_OPEN.fullmatch(_words(source))) and not is_non_commercial(source)
+
+
+def why_barred(source: Source, choices: Choices) -> Bar | None:
+    tiers = get_args(Tier)
+    if choices.min_tier and tiers.index(source.tier) > tiers.index(choices.min_tier):
+        return Bar("min_tier", f"its tier is {source.tier}, below --min-tier {choices.min_tier}")
+    if not choices.commercial or is_commercial(source):
+        return None
+    if is_non_commercial(source):
+        fault = f"({source.licence}) is non-commercial"
+    else:
+        fault = f"({source.licence}) isn't known to allow commercial use" if is_known(source) else "is unknown"
+    return Bar("commercial", f"its licence {fault}, and --commercial was chosen")
+
+
+def bar_sources(benchmark: Benchmark, choices: Choices) -> Benchmark:
+    """Moves what the choices don't allow from each language's `sources` to its `barred`."""
+    languages = {
+        lang: translation.model_copy(
+            update={
+                "sources": [source for source in translation.sources if not why_barred(source, choices)],
+                "barred": [source for source in translation.sources if why_barred(source, choices)],
+            }
+        )
+        for lang, translation in benchmark.languages.items()
+    }
+    return benchmark.model_copy(update={"languages": languages})
+
+
+def is_barred(benchmark: Benchmark, choices: Choices) -> bool:
+    """Whether a whole benchmark must be left out, as its English or the labels that choose its items are barred."""
+    english = benchmark.languages[ENGLISH]
+    return any(
+        why_barred(source, choices) for source in (*english.sources, *english.barred, benchmark.labels) if source
+    )

@@ -1,0 +1,131 @@
+import polars as pl
+import pytest
+
+from eurobench_dagster.config.errata import Erratum, errata_for, read_errata
+from eurobench_dagster.config.load import load_config
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.pipeline.accepting import accept
+from eurobench_dagster.transform import ledger
+from eurobench_dagster.transform.errata import correct_rows, english_only_warnings
+from eurobench_dagster.transform.false_alarms import checksum
+
+
+def frame(*passages):
+    common = {"split": "test", "question": "Wer?", "answer": 0, "withdrawn": False}
+    choices = [f"Option {number}" for number in range(10)]
+    return pl.DataFrame(
+        [common | {"id": str(n), "passage": text, "choices": choices} for n, text in enumerate(passages)]
+    )
+
+
+ENGLISH, GERMAN = frame("A dog", "A dog", "A cat"), frame("Ein Hunt", "Ein Hunt", "Ein Hunt")
+
+
+def erratum(id="0", **keys):
+    return Erratum(benchmark="b", id=id, reason="why", **keys)
+
+
+def fix(was, now, id="0", field="passage", lang="de"):
+    return erratum(id, lang=lang, field=field, was=was, now=now)
+
+
+def german(*errata, **options):
+    return correct_rows(GERMAN, ENGLISH, errata, "de", **options)
+
+
+def test_one_line_corrects_a_shared_passage_but_not_a_row_that_wrongly_holds_it():
+    rows, lines, warnings = german(fix("Hunt", "Hund"))
+    assert rows["passage"].to_list() == ["Ein Hund", "Ein Hund", "Ein Hunt"]
+    assert sorted(lines["id"]) == ["0", "1"] and not warnings
+
+
+@pytest.mark.parametrize(
+    "errata, passages, said",
+    [
+        ([fix("Hunt", "Hund"), fix("Hunt", "Hund", "1")], ["Ein Hund"] * 2, "given twice"),
+        ([fix("Hunt", "Hunt!"), fix("Hunt", "Hunt!")], ["Ein Hunt!"] * 2, "given twice"),
+        ([fix("Hunt", "Hund"), fix("Hunt", "Köter", "1")], ["Ein Hund", "Ein Köter"], "different versions"),
+        ([fix("Ein Hunt", "Ein Hunt")], ["Ein Hunt"] * 2, "change nothing"),
+        ([fix("Hunt", "Hunt")], ["Ein Hunt"] * 2, "change nothing"),
+    ],
+)
+def test_errata_with_nothing_to_do_warn_and_the_build_goes_on(errata, passages, said):
+    rows, lines, (warning,) = german(*errata)
+    assert rows["passage"].to_list()[:2] == passages and said in warning and "in errata.yaml" in warning
+    assert lines.is_empty() == (said == "change nothing")
+
+
+def test_corrections_build_on_each_other_in_any_order():
+    chain = [fix("Ein Hunt", "Ein Hund"), fix("Ein Hund", "Der Hund", "1")]
+    assert german(*chain).rows.equals(german(*chain[::-1]).rows)
+    assert german(*chain).rows["passage"].to_list()[:2] == ["Der Hund"] * 2
+
+
+def test_two_corrections_of_one_text_are_refused():
+    with pytest.raises(EuroBenchError, match="has already changed that text to 'Was"):
+        german(fix("Wer?", "Was?", field="question"), fix("Wer?", "Wie?", field="question"))
+
+
+def test_the_tenth_option_can_be_corrected_and_be_the_answer():
+    errata = [fix("9", "neun", field="J"), erratum(answer="J")]
+    row = german(*errata).rows.row(0, named=True)
+    assert row["choices"][row["answer"]] == "Option neun"
+    english = correct_rows(ENGLISH, ENGLISH, errata_for(errata, "b", "en", "now", "answer"), "en")
+    assert english.lines.select("lang", "action", "detail").rows() == [(None, "repaired", "answer: A -> J: why")]
+
+
+def test_answers_that_are_idle_or_wrong():
+    def english(*answers):
+        return correct_rows(ENGLISH, ENGLISH, [erratum(answer=answer) for answer in answers], "en")
+
+    assert "the source has that answer" in english("A").warnings[0] and "twice" in english("B", "B").warnings[0]
+    for answers, said in [(["K"], "one of its letters"), (["AB"], "one of its letters"), ("BC", "gives the answer B")]:
+        with pytest.raises(EuroBenchError, match=said):
+            english(*answers)
+    assert correct_rows(GERMAN[1:], ENGLISH, [erratum(answer="B")], "de").rows.equals(GERMAN[1:])  # a partial language
+
+
+def test_a_correction_for_a_barred_source_or_a_dropped_item_stops_nothing():
+    with pytest.raises(EuroBenchError, match="expected 'Katze'"):
+        german(fix("Katze", "Kater"))
+    assert "sources that are allowed" in german(fix("Katze", "Kater"), barred=True).warnings[0]
+    assert correct_rows(GERMAN[1:], ENGLISH.with_columns(withdrawn=True), [fix("a", "b")], "de").lines.is_empty()
+
+
+def test_correcting_english_alone_names_the_translations_that_differ():
+    errata, names = [fix("dog", "wolf", lang="en"), fix("Hunt", "Wolf")], {"en": "English", "de": "German"}
+    assert english_only_warnings(errata, "b", names) == []
+    (warning,) = english_only_warnings(errata, "b", names | {"it": "Italian"})
+    assert "0 (passage)" in warning and "Italian" in warning and "German" not in warning
+
+
+@pytest.mark.parametrize("sealed", [True, False])
+def test_an_accepted_flag_opens_again_when_its_text_changes(tmp_path, sealed):
+    flags = pl.concat(ledger.lines(GERMAN[:2], "flagged", reason, "odd") for reason in ("run_on", "cut_short"))
+    errata = [erratum(lang="de", accept="run_on", checksum=checksum(GERMAN.row(0, named=True)) if sealed else None)]
+    first = accept(flags, GERMAN, errata, tmp_path / "seen.json")
+    assert first.flags.filter(action="accepted").select("id", "reason", "detail").rows() == [
+        ("0", "run_on", "odd. Accepted: why")
+    ]
+    assert len(first.warnings) == (not sealed)
+    for _ in range(2):
+        later = accept(flags, GERMAN.with_columns(question=pl.lit("Wo?")), errata, tmp_path / "seen.json")
+        assert later.flags.equals(flags) and "open again" in later.warnings[0]
+    assert "isn't raised" in accept(flags.clear(), GERMAN, errata, tmp_path / "seen.json").warnings[0]
+
+
+def test_every_errata_file_is_read_and_a_mistake_names_its_own(tmp_path):
+    line, benchmarks = "- {benchmark: mmlu, id: x, reason: r, %s}", load_config().benchmarks
+    for name in ("errata-2026 (1).yaml", "errata.yaml", "errata.yml"):
+        (tmp_path / name).write_text(line % "drop: true")
+    assert [each.file for each in read_errata(tmp_path, benchmarks)][-1] == "errata-2026 (1).yaml"
+    for keys, said in [
+        ("lang: de, accept: it is fine", "the flag's code"),
+        ("accept: run_on", "needs the flag's `lang`"),
+        ("lang: de, answer: C", "remove `lang`"),
+        ("drop: true, answer: C", "exactly one of"),
+        ("lang: de, field: AA, was: a, now: b", "A to Z"),
+    ]:
+        (tmp_path / "errata.yml").write_text(line % keys)
+        with pytest.raises(EuroBenchError, match=f"errata.yml:1.*{said}"):
+            read_errata(tmp_path, benchmarks)
