@@ -41,7 +41,8 @@ def accept_flags(
         return Accepted(flags, [], {})
     found, raised = rows_of(rows, [erratum.item for erratum in errata]), set(flags.select(*ITEM, "reason").rows())
     accepted: dict[tuple[str, str, str | None], str] = {}
-    idle, lapsed, seen, unsealed = defaultdict(list), [], {}, []
+    seen: dict[str, str] = {}
+    idle, lapsed, unsealed = defaultdict(list), [], []
     for erratum in errata:
         flag, name = (*erratum.item, erratum.accept), f"{erratum.split} {erratum.id} {erratum.accept}"
         if erratum.item not in found:
