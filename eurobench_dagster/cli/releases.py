@@ -1,6 +1,7 @@
 """Commands on a finished release: verify, diff, freeze and publish."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -86,7 +87,8 @@ def publish(
         bool, typer.Option("--allow-non-commercial", help="Upload even non-commercial data.")
     ] = False,
 ) -> None:
-    """Verify a release, and upload it to the Hub in one commit."""
+    """Verify a release, and make it the one that a Hub repository holds."""
+    from eurobench_dagster.cli.terminal import showing_progress
     from eurobench_dagster.config.models import Upload
     from eurobench_dagster.release.reader import Release
     from eurobench_dagster.release.upload import upload_release
@@ -95,4 +97,6 @@ def publish(
         upload = Upload(repo=repo, public=public, allow_sample=allow_sample, allow_non_commercial=allow_non_commercial)
     except ValueError:
         raise EuroBenchError(f"--repo {repo} is not a repository id. Give it as OWNER/NAME.") from None
-    print(upload_release(Release.open(folder), upload, dry_run))
+    with showing_progress():
+        done = upload_release(Release.open(folder), upload, dry_run, announce_losses=partial(print, flush=True))
+    print(done)

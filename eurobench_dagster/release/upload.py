@@ -1,26 +1,52 @@
-"""Makes a Hub repository hold exactly one release, in one commit."""
+"""Publishes a release on the Hub: decides whether it may go, and says what it replaces."""
 
-import hashlib
+import shlex
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import huggingface_hub as hf
+from huggingface_hub import constants
 from huggingface_hub.errors import RepositoryNotFoundError
-from huggingface_hub.hf_api import RepoSibling
 
 from eurobench_dagster.config.models import Upload
-from eurobench_dagster.errors import EuroBenchError, NetworkError, SourceError, some
-from eurobench_dagster.files import file_digest
-from eurobench_dagster.release.manifest import MANIFEST
+from eurobench_dagster.errors import EuroBenchError, some
+from eurobench_dagster.progress import progress
+from eurobench_dagster.release.losses import describe, losses
+from eurobench_dagster.release.manifest import MANIFEST, Manifest
 from eurobench_dagster.release.reader import Release
+from eurobench_dagster.release.remote import Remote, replace_files
 from eurobench_dagster.release.verify import demand_sound
-from eurobench_dagster.sources.hub import TIMEOUT, ask
-
-_THE_HUBS_OWN = {".gitattributes"}
+from eurobench_dagster.sources.hub_client import FAILURES, cause_of, explain, retrying, status_of
 
 
-def upload_release(release: Release, upload: Upload, dry_run: bool = False) -> str:
-    """Verifies, commits what differs, and tags the release id. Returns what was done, in words."""
-    manifest, repo = release.manifest, str(upload.repo)
+def upload_release(
+    release: Release, upload: Upload, dry_run: bool = False, *, announce_losses: Callable[[str], None] | None = None
+) -> str:
+    """Verifies, sends what differs, and tags the release id. Returns what was done, in words.
+
+    Refuses to take anything published away, unless `announce_losses` is there to tell a person first.
+    """
+    _demand_allowed(release.manifest, upload)
+    if constants.HF_HUB_OFFLINE:
+        raise EuroBenchError(f"HF_HUB_OFFLINE is set, so nothing was uploaded to {upload.repo}. Unset it to publish.")
+    progress.info("verifying the release")
+    demand_sound(release)
+    try:
+        return _publish(release, upload, dry_run, announce_losses)
+    except FAILURES as error:
+        cause = cause_of(error)
+    advice = (
+        "Set HF_TOKEN to a token that may write there and open pull requests, and publish again"
+        if status_of(cause) in (401, 403) or isinstance(cause, RepositoryNotFoundError)
+        else "Publishing again goes on from what has arrived"
+    )
+    raise EuroBenchError(
+        f"The upload to {upload.repo} didn't finish ({explain(cause)}). {advice}: `main` never holds half a release."
+    )
+
+
+def _demand_allowed(manifest: Manifest, upload: Upload) -> None:
     if manifest.sample and not upload.allow_sample:
         raise EuroBenchError(
             "This release is the sample, not benchmark data. To upload it anyway, pass --allow-sample "
@@ -31,60 +57,74 @@ def upload_release(release: Release, upload: Upload, dry_run: bool = False) -> s
             f"This release holds non-commercial data ({some(manifest.non_commercial)}). If your use allows that, pass "
             "--allow-non-commercial (`upload.allow_non_commercial` in settings.yaml), or build without it."
         )
-    demand_sound(release)
-    try:
-        return ask(lambda: _sync(release, repo, upload.public, dry_run), repo)  # a retry starts by looking again
-    except (NetworkError, SourceError, ValueError, RuntimeError) as error:
-        cause = "The Hub refused the repository." if isinstance(error, SourceError) else str(error)
-        raise EuroBenchError(
-            f"The upload to {repo} didn't finish. {cause} Check that HF_TOKEN may write there, and publish again: "
-            "the repository never holds half a release."
-        ) from None
 
 
-def _sync(release: Release, repo: str, public: bool, dry_run: bool) -> str:
-    api, tag = hf.HfApi(), release.manifest.release_id
-    try:
-        info = api.dataset_info(repo, files_metadata=True, timeout=TIMEOUT)
-    except RepositoryNotFoundError:
-        info = None
-    remote = {
-        file.rfilename: file for file in (info.siblings or [] if info else []) if file.rfilename not in _THE_HUBS_OWN
-    }
-    if MANIFEST not in remote and (foreign := remote.keys() - {"README.md"}):
-        raise EuroBenchError(
-            f"{repo} holds files but no release ({some(sorted(foreign), 3)}), and publishing would remove them. "
-            "Name a new or empty repository."
-        )
+def _publish(release: Release, upload: Upload, dry_run: bool, announce_losses: Callable[[str], None] | None) -> str:
+    api, repo, tag = hf.HfApi(), str(upload.repo), release.manifest.release_id
     local = {path: release.root / path for path in [*release.manifest.files, MANIFEST]}
-    changed = [path for path, file in local.items() if path not in remote or not _same(file, remote[path])]
-    stale = sorted(remote.keys() - local.keys())
-    is_public = not info.private if info else public
-    place = f"{'' if info else 'new '}{'public' if is_public else 'private'} repository {repo}"
-    counts = f"{len(changed):,} files uploaded, {len(stale):,} removed" + (f" ({some(stale, 3)})" if stale else "")
+    progress.info("comparing with %s", repo)
+    try:
+        remote, age = retrying(lambda: Remote.look(repo)), ""
+    except RepositoryNotFoundError:
+        remote, age = Remote(repo, "", not upload.public, {}), "new "
+        if not dry_run:
+            retrying(lambda: api.create_repo(repo, repo_type="dataset", private=not upload.public, exist_ok=True))
+            remote = retrying(lambda: Remote.look(repo))
+    if lost := _what_is_lost(remote, release.manifest):
+        if announce_losses is None:
+            raise EuroBenchError(
+                f"The release was written, but not uploaded. {lost}\nRepair the cause and build again. To replace it "
+                f"anyway: {_command(release, upload)}"
+            )
+        announce_losses(lost)
+
+    changes = remote.changes(local)
+    stale = [path for path, file in changes.items() if file is None]
+    counts = f"{len(changes) - len(stale):,} files uploaded, {len(stale):,} removed"
+    counts += f" ({some(stale, 3)})" if stale else ""
+    place = f"{age}{'private' if remote.private else 'public'} repository {repo}"
     if dry_run:
-        return f"Dry run for the {place}: " + (
-            f"one commit with {counts}, tagged {tag}." if changed or stale else "nothing to commit."
-        )
-    head = info.sha if info else None
-    if info is None:
-        api.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
-    if changed or stale:
-        operations: list[hf.CommitOperation] = [
-            *(hf.CommitOperationAdd(path, local[path]) for path in changed),
-            *(hf.CommitOperationDelete(path) for path in stale),
-        ]
-        head = api.create_commit(
-            repo, operations, commit_message=f"Release {tag}", repo_type="dataset", parent_commit=head
-        ).oid
-    api.create_tag(repo, tag=tag, revision=head, repo_type="dataset", exist_ok=True)
+        return f"Dry run for the {place}: " + (f"{counts}, tagged {tag}." if changes else "nothing to commit.")
+    progress.info("uploading to %s", repo)
+    commit = replace_files(remote, local, f"Release {tag}") if changes else remote.commit
+    retrying(lambda: api.create_tag(repo, tag=tag, revision=commit, repo_type="dataset", exist_ok=True))
     return f"Release {tag} is in the {place}: " + (
-        f"one commit with {counts}." if changed or stale else "nothing had changed, so no commit was made."
+        f"{counts}." if changes else "nothing had changed, so no commit was made."
     )
 
 
-def _same(file: Path, remote: RepoSibling) -> bool:
-    if remote.lfs:
-        return remote.lfs.sha256 == file_digest(file)
-    data = file.read_bytes()
-    return remote.blob_id == hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+def _what_is_lost(remote: Remote, new: Manifest) -> str:
+    if MANIFEST not in remote.files:
+        if foreign := remote.files.keys() - {"README.md"}:
+            raise EuroBenchError(
+                f"{remote.repo} holds files but no release ({some(sorted(foreign), 3)}), and publishing would remove "
+                "them. Name a new or empty repository."
+            )
+        return ""
+    old = _manifest_of(remote)
+    lines = describe(losses(old, new))
+    if added := sorted(remote.files.keys() - {MANIFEST, *old.files, *new.files}):
+        lines.append(f"files that someone added to the repository: {some(added)}")
+    heading = f"{remote.repo} holds release {old.release_id}, and this one lacks:"
+    return "\n  ".join([heading, *lines]) if lines else ""
+
+
+def _manifest_of(remote: Remote) -> Manifest:
+    with tempfile.TemporaryDirectory() as folder:
+        retrying(
+            lambda: hf.hf_hub_download(
+                remote.repo, MANIFEST, repo_type="dataset", revision=remote.commit, local_dir=folder
+            )
+        )
+        try:
+            return Release.open(Path(folder)).manifest
+        except EuroBenchError:
+            raise EuroBenchError(
+                f"This EuroBench cannot read the {MANIFEST} in {remote.repo}, so it cannot tell what publishing would "
+                "remove. Upgrade EuroBench if a newer one wrote it, restore the file, or name a new repository."
+            ) from None
+
+
+def _command(release: Release, upload: Upload) -> str:
+    flags = [f"--{key.replace('_', '-')}" for key, value in upload if value is True]
+    return shlex.join(["eurobench", "publish", str(release.root), "--repo", str(upload.repo), *flags])

@@ -1,0 +1,116 @@
+"""What downloads and uploads both need around `huggingface_hub`.
+
+It backs off by itself for listings and file headers. It doesn't for a repository's facts, a file's body or a commit.
+"""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import httpx2
+import huggingface_hub as hf
+from huggingface_hub import constants, errors, utils
+
+from eurobench_dagster.progress import progress
+
+T = TypeVar("T")
+
+ATTEMPTS = 4
+LONGEST_WAIT = 310  # seconds; the Hub's rate limits reset every five minutes
+TIMEOUT = 30
+# Xet and LFS transfers fail with RuntimeError, and an answer that isn't the Hub's with ValueError.
+FAILURES = (httpx2.HTTPError, errors.XetDownloadError, OSError, RuntimeError, ValueError)
+
+
+def retrying(request: Callable[[], T]) -> T:
+    """Makes a request, waiting as told after 429 and backing off after 5xx or a lost connection."""
+    _report_in_our_words()
+    for attempt in range(1, ATTEMPTS):
+        try:
+            return request()
+        except (errors.HfHubHTTPError, httpx2.TransportError) as error:
+            if (wait := _wait_before_retry(error, attempt)) is None:
+                raise
+        time.sleep(wait)
+    return request()
+
+
+def info(repo: str, revision: str | None = None) -> "hf.DatasetInfo":
+    """The commit of a revision or of `main`, and whether the repository is private. Not `siblings`: the Hub cuts it."""
+    return hf.HfApi().dataset_info(repo, revision=revision, timeout=TIMEOUT, expand=["sha", "private"])
+
+
+def tree(repo: str, revision: str) -> list["hf.RepoFile"]:
+    entries = hf.HfApi().list_repo_tree(repo, recursive=True, revision=revision, repo_type="dataset")
+    return [entry for entry in entries if isinstance(entry, hf.RepoFile)]
+
+
+def cause_of(error: BaseException) -> BaseException:
+    """The failure inside the library's wrappers. One of this machine, such as a full disk, is raised instead."""
+    while error.__cause__ and not isinstance(error, httpx2.HTTPError):
+        error = error.__cause__
+    if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError):
+        raise error
+    return error
+
+
+def status_of(cause: BaseException) -> int | None:
+    return cause.response.status_code if isinstance(cause, errors.HfHubHTTPError) else None
+
+
+def explain(cause: BaseException) -> str:
+    """The server's own explanation where it gave one. Addresses are left out, as a signed one holds a secret."""
+    if constants.HF_HUB_OFFLINE:
+        return "HF_HUB_OFFLINE is set, and it isn't in the cache"
+    if isinstance(cause, errors.HfHubHTTPError):
+        name, detail = f"HTTP {cause.response.status_code}", cause.server_message or cause.response.reason_phrase
+    else:
+        name, detail = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(cause).__name__).lower(), str(cause)
+    detail = " ".join(re.sub(r"(https?://[^\s?]+)\?\S+", r"\1", detail).split())[:600].rstrip(".")
+    return f"{name}: {detail}" if detail else name
+
+
+def _wait_before_retry(error: Exception, attempt: int) -> float | None:
+    """None where a retry won't help."""
+    back_off = 2.0 ** (attempt - 2)
+    if not isinstance(error, errors.HfHubHTTPError):
+        return back_off
+    if error.response.status_code != 429:
+        return back_off if error.response.status_code >= 500 else None
+    wait = _told_to_wait(error.response) or back_off
+    return wait if wait <= LONGEST_WAIT else None
+
+
+def _told_to_wait(response: httpx2.Response) -> int:
+    limit, told = utils.parse_ratelimit_headers(response.headers), response.headers.get("Retry-After", "")
+    return int(told) + 1 if told.isdigit() else limit.reset_in_seconds + 1 if limit and not limit.remaining else 0
+
+
+class _RateLimitNotice:
+    """Says once that requests are waiting, however many threads are refused."""
+
+    def __init__(self) -> None:
+        self._lock, self._until = threading.Lock(), 0.0
+
+    def __call__(self, response: httpx2.Response) -> None:
+        if response.status_code != 429 or not 0 < (wait := _told_to_wait(response)) <= LONGEST_WAIT:
+            return
+        with self._lock:
+            if time.monotonic() >= self._until:
+                self._until = time.monotonic() + wait
+                advice = "" if hf.get_token() else " With HF_TOKEN set, the limit is higher."
+                progress.warning("The Hub's rate limit is reached. Going on in %d seconds.%s", wait, advice)
+
+
+def _report_in_our_words() -> None:
+    """The library's bars and its lines for each retry would bury our progress. Its own variables bring them back."""
+    if constants.HF_HUB_DISABLE_PROGRESS_BARS is None:
+        utils.disable_progress_bars()
+    if "HF_HUB_VERBOSITY" not in os.environ:
+        utils.logging.set_verbosity_error()
+    hooks = hf.get_session().event_hooks["response"]
+    if not any(isinstance(hook, _RateLimitNotice) for hook in hooks):
+        hooks.append(_RateLimitNotice())
