@@ -4,6 +4,8 @@ It cuts `siblings`, pages trees, redirects downloads, counts requests against ra
 bad card, and merges no draft. It speaks plain and LFS transfers, not Xet.
 """
 
+# mypy: ignore-errors
+
 import base64
 import hashlib
 import json
