@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Iterator
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
+from benchmarks.stand_in_text import english_text, translate
 from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Language
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import Build
@@ -16,42 +17,26 @@ MMLU_ROWS, LABELS_EACH = 14_042, 100  # all of MMLU's test split; Redux's sample
 # Mean words in a question and an option; with these, files are about as large as the real ones.
 WORDS = {"subjects": (42, 7), "questions": (21, 5), "passages": (13, 4), "maths": (45, 0)}
 PASSAGE_WORDS = 78
-_FIRST_LETTER = {
-    "Cyrl": 0x430, "Grek": 0x3B1, "Arab": 0x627, "Armn": 0x561, "Beng": 0x995, "Deva": 0x915, "Ethi": 0x1200,
-    "Geor": 0x10D0, "Gujr": 0xA95, "Guru": 0xA15, "Hang": 0xAC00, "Hans": 0x4E00, "Hant": 0x4E00, "Hebr": 0x5D0,
-    "Jpan": 0x3042, "Khmr": 0x1780, "Knda": 0xC95, "Laoo": 0xE94, "Mlym": 0xD15, "Mymr": 0x1000, "Orya": 0xB15,
-    "Sinh": 0xD9A, "Taml": 0xBAE, "Telu": 0xC15, "Thai": 0xE01, "Tibt": 0xF49,
-}  # fmt: skip
-_ALPHABET = "abcdefghiklmnoprstu"
 
 
-def _ids(benchmark: Benchmark, split: str, scale: int) -> Iterator[str]:
-    size = (benchmark.splits[split].size or 0) * scale
+def _ids(benchmark: Benchmark, split: str, scale: float) -> Iterator[str]:
+    size = round((benchmark.splits[split].size or 0) * scale)
     if benchmark.shape == "passages":
         return (f"https://example.org/{number // 2}#{number % 2 + 1}" for number in range(size))
     parts = benchmark.levels or sorted(name for names in benchmark.categories.values() for name in names)
     if not parts:
         return (f"StandIn_{split}_{number}" for number in range(size))
-    size = MMLU_ROWS * scale if benchmark.labels and split == TEST else size
+    size = round(MMLU_ROWS * scale) if benchmark.labels and split == TEST else size
     return (
         f"{part}/{number}" for place, part in enumerate(parts) for number in range(len(range(place, size, len(parts))))
     )
 
 
-@cache
-def _vocabulary() -> list[str]:
-    chance = random.Random(0)
-    return ["".join(chance.choices(_ALPHABET, k=chance.randint(2, 8))) for _ in range(5000)]
-
-
-def _english(benchmark: Benchmark, scale: int) -> pl.DataFrame:
+def _english(benchmark: Benchmark, scale: float) -> pl.DataFrame:
     chance = random.Random(benchmark.shape)
     question, option = WORDS[benchmark.shape]
 
-    def text(words: int) -> str:
-        chosen = chance.choices(_vocabulary(), k=chance.randint(words // 2 + 1, words * 3 // 2))
-        return " ".join(chosen + ([str(chance.randint(2, 2000))] if chance.random() < 0.25 else []))
-
+    text = partial(english_text, chance)
     rows, passage = [], ""
     for split in benchmark.splits:
         for id in _ids(benchmark, split, scale):
@@ -66,25 +51,22 @@ def _english(benchmark: Benchmark, scale: int) -> pl.DataFrame:
 
 
 def _translated(english: pl.DataFrame, lang: str, language: Language) -> pl.DataFrame:
-    """Swaps the letters for others of the language's script. About one row in a hundred keeps its English question."""
-    letters = random.Random(lang).sample(_ALPHABET, len(_ALPHABET))
-    if first := _FIRST_LETTER.get(language.scripts[0]):
-        letters = [chr(first + ord(letter) % 16) for letter in letters]
-    elif language.letters:
-        letters[0] = language.letters[0]
+    """About one row in a hundred keeps its English question."""
 
-    def swap(text: pl.Expr) -> pl.Expr:
-        return text.str.replace_many(list(_ALPHABET), letters)
+    def put(texts: pl.Expr) -> pl.Expr:
+        return texts.map_batches(lambda batch: translate(batch, lang, language), pl.String)
 
+    options = english.select("choices").with_row_index().explode("choices").drop_nulls()
+    options = options.with_columns(put(pl.col("choices"))).group_by("index", maintain_order=True).agg("choices")
     forgotten = pl.int_range(pl.len()) % 100 == sum(lang.encode()) % 100
     return english.with_columns(
-        swap(pl.col("passage")),
-        pl.col("choices").list.eval(swap(pl.element())),
-        question=pl.when(forgotten).then("question").otherwise(swap(pl.col("question"))),
+        put(pl.col("passage")),
+        choices=options["choices"] if options.height else "choices",
+        question=pl.when(forgotten).then("question").otherwise(put(pl.col("question").str.strip_suffix("?")) + "?"),
     )
 
 
-def write_mirror(folder: Path, scale: int = 1, languages: str = "europe") -> None:
+def write_mirror(folder: Path, scale: float = 1, languages: str = "europe") -> None:
     build = Build.open(Options(languages=languages))
     for benchmark in build.benchmarks.values():
         english = in_sample = _english(benchmark, scale)
@@ -98,7 +80,7 @@ def write_mirror(folder: Path, scale: int = 1, languages: str = "europe") -> Non
             write_source(folder, benchmark.labels, labels)
             in_sample = labels.filter(verdict="ok").drop("verdict")
         for lang, entry in benchmark.languages.items():
-            rows = in_sample.head(entry.size * scale) if entry.size else english
+            rows = in_sample.head(round(entry.size * scale)) if entry.size else english
             rows = rows if lang == ENGLISH else _translated(rows, lang, build.config.languages[lang])
             if benchmark.missing == "drop" and lang != ENGLISH:  # each language has lost a few items
                 rows = rows.filter(pl.int_range(pl.len()) % 400 != sum(lang.encode()) % 400)
