@@ -597,39 +597,52 @@ uk:
     joins: або чи і та
     reasons: тому оскільки бо
 
-# Maths only.
+# Outside Europe: no `_native` tasks.
 ar:
   written_by: model
+  replies: {leads: إجابة اجابة جواب صحيح صحيحة, verbs: هي هو, denials: ليس ليست خاطئ خاطئة, joins: أو}
   solve: حل المسألة خطوة بخطوة، وضع الإجابة النهائية داخل \boxed{}.
 bn:
   written_by: model
+  replies: {leads: উত্তর সঠিক, verbs: হল হলো, denials: নয় ভুল, joins: অথবা এবং}
+hi:
+  written_by: model
+  replies: {leads: उत्तर सही, verbs: है, denials: नहीं गलत, joins: अथवा और}
   solve: সমস্যাটি ধাপে ধাপে সমাধান করুন এবং চূড়ান্ত উত্তরটি \boxed{}-এর মধ্যে লিখুন।
 id:
   written_by: model
+  replies: {leads: jawaban* benar tepat, verbs: adalah, fillers: yang pilihan, denials: bukan tidak salah, joins: atau dan}
   solve: Selesaikan soal ini langkah demi langkah, lalu tuliskan jawaban akhirnya di dalam \boxed{}.
   decimal_comma: true
 ja:
   written_by: model
+  replies: {leads: 答え 正解 解答 回答, verbs: は です, fillers: 選択肢, denials: 不正解 誤り ではありません, joins: または}
   solve: 問題を順を追って解き、最終的な答えを \boxed{} の中に書いてください。
 ko:
   written_by: model
+  replies: {leads: 정답, verbs: 은 는 입니다, denials: 오답 아닙니다, joins: 또는}
   solve: 문제를 단계별로 풀고 최종 답을 \boxed{} 안에 적으세요.
 ms:
   written_by: model
+  replies: {leads: jawapan* betul, verbs: ialah}
   solve: Selesaikan masalah ini langkah demi langkah, dan tulis jawapan akhir di dalam \boxed{}.
 sw:
   written_by: model
+  replies: {leads: jibu sahihi}
   solve: Tatua swali hili hatua kwa hatua, kisha uandike jibu la mwisho ndani ya \boxed{}.
 te:
   written_by: model
   solve: సమస్యను దశలవారీగా పరిష్కరించి, తుది సమాధానాన్ని \boxed{} లో రాయండి.
 th:
   written_by: model
+  replies: {leads: คำตอบ ถูกต้อง, verbs: คือ, fillers: ที่ ข้อ, denials: ไม่ ผิด, joins: หรือ}
   solve: จงแก้โจทย์ทีละขั้นตอน แล้วเขียนคำตอบสุดท้ายไว้ใน \boxed{}
 vi:
   written_by: model
+  replies: {leads: đáp đúng, verbs: là, fillers: án, denials: không, joins: hoặc và}
   solve: Hãy giải bài toán từng bước và viết đáp án cuối cùng vào \boxed{}.
   decimal_comma: true
 zh-Hans:
   written_by: model
+  replies: {leads: 答案 正确 正確 最佳 选择, verbs: 是 为 為, fillers: 选项 選項 的, denials: 不 错误 錯誤, joins: 或 和}
   solve: 请逐步解答这道题，并把最终答案写在 \boxed{} 中。

@@ -3,8 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eurobench_dagster.config.load import load_config
-from eurobench_dagster.harness.runtime.extract import Vocabulary, extract_choice
+from eurobench_dagster.harness.runtime.extract import extract_choice
+from eurobench_dagster.harness.runtime.spec import LETTERS
+from eurobench_dagster.harness.runtime.words import Vocabulary
 from eurobench_dagster.harness.settings import load_task_settings
+from tests.harness.replies import REASONING_TAGS
 
 PROMPTS = load_task_settings(load_config()).prompts
 VOCABULARY = Vocabulary([prompts.replies.model_dump() for prompts in PROMPTS.values()])
@@ -96,12 +99,37 @@ ANSWERS = [
     "Rätt svar är {}.",
     "Doğru cevap {}'dir.",
     "Правильна відповідь: {}",
+    *["Doğru cevap: {} şıkkıdır.", "Cevap {} seçeneğidir.", "A ve C zor. Cevap: {} seçeneği", '{{"answer": "{}"}}'],
+    *["A、B、C 都有道理，但正确答案是 {}。", "AとCも考えられますが、正解は{}です。", "A, C... 정답은 {}입니다."],
+    *["A, C... الإجابة الصحيحة هي {}", "A, C... सही उत्तर है: {}", "A, C... Đáp án đúng là {}.", "A, C... คำตอบคือ {}"],
+    # A closing line
+    *["Option A has no air, so no.\n\n{}", "A\n\nNo, I misread the text.\n\n**{}**", "The answer is C. No.\n({})"],
+    "- (A) stated\n- (B) stated\n- (C) not stated\n{}",
+    "C\n\nWait, let me check.\nA. no\nB. maybe\nC. no\nD. no\n\n{}",
+    "C\n\nNo, I misread.\n\n**{}**\n\nThe second line says so.",
+    # Words between the lead and the letter
+    "The answer to this question is {}. Option A is too small, and C is too cold.",
+    "La bonne réponse serait {}. Les choix A et C sont trop froids.",
+    "Die Antwort, die nicht passt, wäre also {}, denn die Optionen A und C stehen im Text.",
+    "A. far\nB. near\nC. cold\nD. big\n\nOf these, the warmest is {}.",
+    # A heading, and a discussion of the other options
+    "# Vastaus\n\n**({})**\n\nMuut:\n- A: liian pieni\n- C: liian kylmä\n- D: kaasua",
+    "# Answer\n\n**({}) In other words**\n\nIt says so.\n\n- (B) is far\n- (C) is cold\n- (D) is big",
+    "The correct answer is:\n{}. That one\n\nIt is the hottest.\nOption C is colder.",
+    "The correct answer is:\n\n{}. That one\n\nOptions B, C and D are not correct.",
+    "The answer is {}.\n\nThese statements are correct:\n(A) holds for Mercury\n(D) holds for Jupiter",
+    "The answer is {}.\n\nOnly this is correct:\n(A) holds for Mercury",
+    "The one that the text leaves out:\n\n{}. That one\n\nOptions B and C are in its first line.",
+    # Formulas
+    "Answer: {}\n\nThe key relation is \\boxed{{A = \\pi r^2}}.",
+    "Answer: {}\n\nSo the set is \\boxed{{B \\cup C}}, and the solution is C = 2.",
+    *["A or C? <|begin_of_box|>{}<|end_of_box|>", "A or C? \\boxed{{{}. \\frac{{1}}{{2}}}}"],
 ]
 
 
 def letter(reply, choices=CITIES, question=""):
     place = extract_choice(reply, choices, VOCABULARY, question)
-    return None if place is None else "ABCDE"[place]
+    return None if place is None else LETTERS[place]
 
 
 @pytest.mark.parametrize("reply", ANSWERS)
@@ -145,6 +173,13 @@ def test_each_prompts_own_label_is_a_lead_in(lang):
         ("Answer: C\n\nWhy the others are not correct:\nA. Berlin is German.\nD. Oslo is Norwegian.", "C"),
         ("The answer is B.\n\nOther answer options:\nA. Berlin is German.\nC. Rome is Italian.", "B"),
         ("Antwort: B\n\nFalsche Antwort: A", "B"),
+        ("The answer is B and A is wrong.", "B"),
+        ("The answer to this question is B. Paris. Option A is too small.", "B"),
+        ("A. Berlin\n\nB. Paris is French.\nC. Rome is Italian.\nD. Oslo is Norwegian.", "A"),
+        ("A. Berlin is German.\nB. Paris is French.\nC. Rome is Italian.\n\n**D. Oslo**", "D"),
+        ("A. Berlin is big.\nB. Paris is old.\n\nOn balance **B. Paris** has the edge here.", "B"),
+        ("The oldest is:\n\nC. Rome\n\nA tempting one:\n\nA. Berlin - but it is younger.", "C"),
+        ("**A**\nToo young.\n**B**\nOld.\n**C**\nOlder.\n**D**\nYoung.\n\nSo the oldest is C.", "C"),
     ],
 )
 def test_replies(reply, expected):
@@ -181,6 +216,14 @@ def test_replies(reply, expected):
         "A Berlin street is long.",
         "A. Berlin B. Paris C. Rome D. Oslo",
         "Answer: B. Paris or C. Rome",
+        "A\nB\nC\nD",
+        "Checking:\n\nA. Berlin\nIt is big.\n\nB. Paris\nIt is old.\n\nC. Rome",
+        "The answer to this question is A or B.",
+        "The best guess for this one is B. The best guess for that one is C.",
+        "Odpověď: A a B",
+        "A, B, C and D are all mentioned.",
+        "\\boxed{A = \\pi r^2}",
+        "答案是A或B。",
     ],
 )
 def test_no_guess(reply):
@@ -190,6 +233,33 @@ def test_no_guess(reply):
 def test_the_items_own_length_counts():
     assert letter("Answer: E", [*CITIES, "Bern"]) == "E"
     assert letter("Answer: D", CITIES[:3]) is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *["{}", "({})", "Answer: {}", "**{}**. That one", "{} is correct.", "The answer is {} because I checked."],
+        *["I think the answer is {}.", "A close call, but I would go with {}.", "Answer: {}\nI hope that I helped."],
+        *["W tekście jest inaczej. Odpowiedź: {}", "V textu stojí, že {}.", "Doğru cevap {}'dir."],
+    ],
+)
+def test_each_of_twenty_six_letters(reply):
+    options = [f"word{place}" for place in range(26)]
+    assert "".join(letter(reply.format(given), options) or "-" for given in LETTERS) == LETTERS
+
+
+@pytest.mark.parametrize(
+    "reply", ["I don't know.", "Answer: I am not sure.", "Sorry, I cannot say.", "Answer: K", "I or J"]
+)
+def test_no_guess_among_ten(reply):
+    assert letter(reply, [f"word{place}" for place in range(10)]) is None
+
+
+@pytest.mark.parametrize(("start", "end"), REASONING_TAGS)
+def test_reasoning_is_no_answer(start, end):
+    assert letter(f"{start}The answer is A. No.{end}B") == "B"
+    assert letter(f"The answer is A. No.{end}I would go with B here.") == "B"
+    assert letter(f"{start}The answer is A") is None
 
 
 def test_letters_inside_the_items_text_are_not_answers():

@@ -2,9 +2,16 @@
 
 import re
 
-_TAG = r"(?:think|thinking|thought|reasoning)"
-_END = re.compile(rf"</{_TAG}>|\[/{_TAG}\]|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>|assistantfinal", re.I)
-_START = re.compile(rf"<{_TAG}>|\[{_TAG}\]|<\|begin_of_thought\|>|<\|channel\|>analysis", re.I)
+# Model families bracket the same few names differently: <think>, [THINK], <seed:think>, ◁think▷, <|begin_of_thought|>.
+_TAG = r"[<\[◁]\|?{}(?:\w+:)?(?:think|thinking|thought|thoughts|reasoning|scratchpad)\|?[>\]▷]"
+_STARTS = [_TAG.format("(?:(?:begin|start)_(?:of_)?)?"), r"<\|channel\|?>(?:analysis|thought)", r"<\|inner_prefix\|>"]
+_ENDS = [
+    _TAG.format("(?:/|end_(?:of_)?)"),
+    r"<\|channel\|>final<\|message\|>|assistantfinal",  # the second is the first without special tokens
+    r"<channel\|>",
+    r"<\|inner_suffix\|>",
+]
+_START, _END = (re.compile("|".join(tags), re.I) for tags in (_STARTS, _ENDS))
 
 
 def without_reasoning(reply: str) -> str:

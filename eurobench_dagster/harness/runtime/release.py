@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from .extract import Vocabulary
+from .words import Vocabulary
 from .spec import ENGLISH, SETTINGS_FILE, TEST, TRAINING_POOL, TRAINING_SET, BenchmarkSpec, Row, TaskSpec
 
 _REMEDY = "Copy the whole release folder again; `eurobench verify` lists what is damaged."
