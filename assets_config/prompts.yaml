@@ -605,10 +605,10 @@ ar:
 bn:
   written_by: model
   replies: {leads: উত্তর সঠিক, verbs: হল হলো, denials: নয় ভুল, joins: অথবা এবং}
+  solve: সমস্যাটি ধাপে ধাপে সমাধান করুন এবং চূড়ান্ত উত্তরটি \boxed{}-এর মধ্যে লিখুন।
 hi:
   written_by: model
   replies: {leads: उत्तर सही, verbs: है, denials: नहीं गलत, joins: अथवा और}
-  solve: সমস্যাটি ধাপে ধাপে সমাধান করুন এবং চূড়ান্ত উত্তরটি \boxed{}-এর মধ্যে লিখুন।
 id:
   written_by: model
   replies: {leads: jawaban* benar tepat, verbs: adalah, fillers: yang pilihan, denials: bukan tidak salah, joins: atau dan}

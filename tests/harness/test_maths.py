@@ -1,11 +1,14 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from eurobench_dagster.harness.runtime.maths import boxed_answer, level_mean, same_answer, weighted_mean
+from tests.harness.replies import REASONING_TAGS
 
 pytest.importorskip("math_verify")
 
+PLACEHOLDERS = ["answer", r"\text{Antwort}", "<réponse finale>", "ответ", "答案", "...", r"\ldots", "?", r"\phantom{0}"]
 WEIGHTS = {"low": 1, "medium": 2, "high": 4, "top": 8}
 
 
@@ -20,6 +23,11 @@ WEIGHTS = {"low": 1, "medium": 2, "high": 4, "top": 8}
         (r"<think>\boxed{1}", None),
         (r"\boxed{12", None),
         ("It is 0.5.", None),
+        *[(rf"The form is \boxed{{{blank}}}. So \boxed{{7}}", "7") for blank in PLACEHOLDERS],
+        (r"\boxed{?} or \boxed{\text{your answer}}", None),
+        (r"\boxed{answer}: \boxed{\text{never}}", r"\text{never}"),
+        *[(rf"\boxed{{{first}}} and \boxed{{2}}", first) for first in ("n", "ab", r"\pi", r"\infty", "∞", "abc+n")],
+        *[(rf"{start}\boxed{{1}}{end}\boxed{{2}}", "2") for start, end in REASONING_TAGS],
     ],
 )
 def test_the_first_box_after_the_reasoning(reply, box):
@@ -57,6 +65,39 @@ def test_the_first_box_after_the_reasoning(reply, box):
         (r"$\frac{2^{98}}{99!}$", r"\frac{3^{98}}{99!}", False, False),
         ("$f(x)=0$ and $f(x)=x^2$", r"f(x) = 0 \text{ and } f(x) = x^2", True, True),
         ("1", r"\frac{", False, False),
+        *[("36", given, False, False) for given in ("36,36", "36{,}36", "x = 36,36", "36,36 €", "36.36", "36,5")],
+        ("36.36", "36,36", False, True),
+        ("20", "20,00", False, True),
+        ("$(2,2)$", "(2,2)", True, True),
+        ("100100", "100,100", True, True),
+        ("2,125", "2125", True, True),
+        ("2,125", "2.125", False, True),
+        ("1234.5", "1.234,50", False, True),
+        ("70000", "70'000", True, True),
+        ("70000", "70{,}000", True, True),
+        ("70000", "70001", False, False),
+        ("-10", "−10", True, True),
+        ("-10", r"-\$10", True, True),
+        ("10", "-10 €", False, False),
+        ("70000", r"US\$ 70.000", False, True),
+        *[("18", given, True, True) for given in ("€18", r"R\$ 18", "CHF 18", r"\text{£}18", r"18\,\euro", "18 zł")],
+        *[("18", given, True, True) for given in ("18 kr", r"18\,\text{km/h}", r"18 \text{ m}^2", r"18^\circ")],
+        *[("73", given, True, True) for given in ("**73**", "`73`", r"\mathbf{73}", "**73** Äpfel", "73.")],
+        *[("4", given, False, False) for given in (r"\sqrt{4}", "√4", "4^2", "4!", "x^4", "4x^2", "4/n", "4 x")],
+        (r"$4\sqrt{3}$", "4√3", True, True),
+        (r"$\sqrt{x+1}$", "√(x+1)", True, True),
+        (r"$2\pi r^2$", "2πr²", True, True),
+        ("$(3,6]$", "]3; 6]", True, True),
+        ("$(3,6]$", r"\left] 3, 6 \right]", True, True),
+        ("$(3,6]$", "[3; 6]", False, False),
+        ("$(3,6]$", "]3; 6[", False, False),
+        ("$[2,3)$", "[2; 3)", True, True),
+        ("$[2,3)$", "[2;3[", True, True),
+        ("$[2,3)$", r"\langle 2; 3)", True, True),
+        (r"$[\frac{1}{2},2)$", "[0,5; 2[", False, True),
+        (r"$(-\infty,1)\cup(2,3]$", r"]-\infty; 1[ \cup ]2; 3]", True, True),
+        (r"$(0,1]\cup(2,3]$", r"(0; 1] \cup (2; 3]", True, True),
+        (r"$\{1,2\}$", r"\{2; 1\}", True, True),
     ],
 )
 def test_equality(published, given, in_english, in_german):
@@ -65,6 +106,13 @@ def test_equality(published, given, in_english, in_german):
 
 def test_an_answer_that_cannot_be_computed_is_wrong():
     assert not same_answer("5", "10^{10^{10}}", False, seconds=1)
+
+
+def test_a_worker_thread_scores_with_the_same_time_limit():
+    given = ["0.5", "10^{10^{10}}", "0.6", "2^{-1}"]
+    with ThreadPoolExecutor(2) as threads:
+        verdicts = threads.map(lambda text: same_answer(r"\frac{1}{2}", text, False, seconds=1), given)
+    assert list(verdicts) == [True, False, False, True]
 
 
 def test_the_weighted_score():

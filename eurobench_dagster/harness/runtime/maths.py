@@ -2,31 +2,30 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from statistics import fmean
-from typing import Any
 
+from .notation import NUMBER, bare, plain, readings, without_thousands_commas, without_unit
 from .reasoning import without_reasoning
+from .symbolic import TOLERANCE, same_maths
 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _BRACE = re.compile(r"\\.|[{}]", re.S)
-_DOLLAR = re.compile(r"\\?\$|(?<!\\)\\[()]")
-_LAYOUT = re.compile(r"\\(?:left|right|displaystyle|quad)(?![a-z])|(?<!\\)\\[,;:! ]|[\s~]")
-_TEXT = re.compile(r"\\(?:text|textbf|mathrm)\{([^{}]*)\}")
-_SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:(?:\\[,; ]|[ ~\u00a0\u2009\u202f])\d{3})+(?!\d)")
-_DOTTED_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:\.|\{\.\})\d{3})+(?!\d)")
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_AMOUNT = re.compile(r"[€£¥]?\s*(-?\d(?:[\d.,{}]*\d)?)(.*)")
-_VARIABLES = re.compile(r"[A-Za-zͰ-Ͽ]{1,2}")
-_TOLERANCE = 1e-4
+_BLANK = re.compile(r"(?:\\(?:[lc]?dots|cdot|square|qquad|underline|[hv]?phantom\{[^{}]*\})|[\W_])*|\D*answer\D*", re.I)
+_WORDS = re.compile(r"[<\[({]*(?:[^\W\d]{3}|[^\W\dA-Za-zͰ-Ͽ]{2})[^\d\\=+^*/]*")
+_SIX_PLACES = Decimal("5e-7")
 
 
 def boxed_answer(reply: str) -> str | None:
-    """What the first box after the reasoning holds. An empty box only echoes the instruction."""
+    r"""What the first box after the reasoning holds.
+
+    \boxed{}, \boxed{?} and \boxed{answer} only echo the instruction. So do other words, if a box of maths follows.
+    """
     text = without_reasoning(reply)
-    boxes = (_inside(text[box.end() :]).strip() for box in _BOX.finditer(text))
-    return next(filter(None, boxes), None)
+    boxes = [_inside(text[box.end() :]).strip() for box in _BOX.finditer(text)]
+    filled = [box for box in boxes if not _BLANK.fullmatch(plain(bare(box)))]
+    return min(filled, key=lambda box: bool(_WORDS.fullmatch(plain(box))), default=None)
 
 
 def _inside(text: str) -> str:
@@ -40,61 +39,19 @@ def _inside(text: str) -> str:
 
 def same_answer(published: str, given: str, decimal_comma: bool, seconds: int) -> bool:
     """Equal text, or else equal maths. Each parse or comparison that takes over `seconds` counts as unequal."""
-    published, given = _bare(published), _SPACED_THOUSANDS.sub(_digits, _bare(given))
-    if _NUMBER.fullmatch(published):
-        given = _without_unit(given)
-    readings = [given, _with_decimal_point(given, is_list="," in published)] if decimal_comma else [given]
-    if _plain(published) in map(_plain, readings):
+    if plain(published) == plain(given):
         return True
-    return any(_same_maths(published, reading, seconds) for reading in dict.fromkeys(readings))
+    published, given = without_thousands_commas(bare(published)), bare(given)
+    if NUMBER.fullmatch(published):
+        given = without_unit(given)
+    return any(_same(published, reading, seconds) for reading in readings(given, decimal_comma, "," in published))
 
 
-def _same_maths(published: str, given: str, seconds: int) -> bool:
-    from math_verify import LatexExtractionConfig, parse, verify
-
-    expected, found = (
-        parse(rf"\boxed{{{text}}}", [LatexExtractionConfig()], "no_fallback", "first_match", seconds)
-        for text in (published, given)
-    )
-    return verify(expected, found, timeout_seconds=seconds) and not _different_numbers(expected[0], found[0])
-
-
-def _different_numbers(expected: Any, found: Any) -> bool:
-    """math-verify ignores small differences, so it finds any two tiny numbers equal."""
-    if not all(getattr(value, "is_number", False) and value.is_finite is not False for value in (expected, found)):
-        return False
-    expected, found = (value.doit().evalf(30) for value in (expected, found))
-    return bool(abs(expected - found) > _TOLERANCE * abs(expected))
-
-
-def _bare(text: str) -> str:
-    """Without maths delimiters and a full stop, and with ASCII digits."""
-    text = re.sub(r"\d", lambda digit: str(int(digit[0])), _DOLLAR.sub("", text))
-    return re.sub(r"(\\left|\\right)\s+", r"\1", text).strip().removesuffix(".").strip()
-
-
-def _plain(text: str) -> str:
-    return _LAYOUT.sub("", _TEXT.sub(r"\1", re.sub(r"\\[dt]frac", r"\\frac", text)))
-
-
-def _without_unit(text: str) -> str:
-    """`18 Euro` as `18`. math-verify drops only English units, which would favour English."""
-    amount = _AMOUNT.fullmatch(text)
-    if not amount:
-        return text
-    unit = _plain(amount[2]).removesuffix("%").removesuffix("\\")
-    is_word = all(unicodedata.category(char).startswith(("L", "M", "Sc")) for char in unit)
-    return amount[1] if is_word and not _VARIABLES.fullmatch(unit) else text
-
-
-def _with_decimal_point(text: str, is_list: bool) -> str:
-    """`1.000,5` as `1000.5`. In a list, only `{,}` is a decimal comma."""
-    comma = r"\{,\}" if is_list else r"(?:\{,\}|,)"
-    return re.sub(rf"(?<=\d){comma}(?=\d)", ".", _DOTTED_THOUSANDS.sub(_digits, text))
-
-
-def _digits(number: re.Match[str]) -> str:
-    return re.sub(r"\D", "", number[0])
+def _same(published: str, given: str, seconds: int) -> bool:
+    if NUMBER.fullmatch(published) and NUMBER.fullmatch(given):
+        expected = Decimal(published)
+        return abs(Decimal(given) - expected) <= min(_SIX_PLACES, abs(expected) * Decimal(TOLERANCE))
+    return plain(published) == plain(given) or same_maths(published, given, seconds)
 
 
 def level_mean(scores: Sequence[float | None]) -> float:

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from .words import Vocabulary
 from .spec import ENGLISH, SETTINGS_FILE, TEST, TRAINING_POOL, TRAINING_SET, BenchmarkSpec, Row, TaskSpec
+from .words import Vocabulary
 
 _REMEDY = "Copy the whole release folder again; `eurobench verify` lists what is damaged."
 
