@@ -27,7 +27,7 @@ def _inputs(release: Release, benchmark: str, paths: list[str]) -> list[Any]:
     prompts = settings["prompts"]
     used = [prompts[json.loads(task.rpartition("metadata: ")[2])["eurobench"]["prompt_lang"]] for task in tasks]
     if release.manifest.benchmarks[benchmark].shape == "maths":
-        wording = [(words["solve"], words["decimal_comma"]) for words in used]
+        wording = [[words["solve"], words["decimal_comma"]] for words in used]
         return [tasks, wording, settings["benchmarks"][benchmark]["weights"], settings["maths_seconds"]]
     wording = [[words[key] for key in ("passage", "question", "answer", "choose", "read")] for words in used]
     # A reply is read with the words of all languages.

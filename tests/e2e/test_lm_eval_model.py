@@ -1,14 +1,11 @@
-"""A small real model runs each form from lm-eval's command line."""
-
-import json
-import os
-import subprocess
-import sys
+"""A small real model runs each form through lm-eval's `hf` back end."""
 
 import pytest
 
 for module in ("lm_eval", "math_verify", "torch", "transformers", "accelerate"):
     pytest.importorskip(module)
+
+from tests.harness.mocks import run_lm_eval
 
 pytestmark = pytest.mark.e2e
 
@@ -26,29 +23,34 @@ TASKS = [
 @pytest.fixture(scope="module")
 def model():
     from huggingface_hub import snapshot_download
+    from lm_eval.models.huggingface import HFLM
 
     try:
-        return snapshot_download(MODEL, allow_patterns=["config.json", "generation_*", "token*", "*.safetensors"])
+        path = snapshot_download(MODEL, allow_patterns=["config.json", "generation_*", "token*", "*.safetensors"])
     except OSError as error:
         pytest.skip(f"{MODEL} cannot be downloaded ({type(error).__name__})")
+    model = HFLM(path, dtype="float32", device="cpu", max_length=4096)
+    model.name = MODEL
+    return model
 
 
 @pytest.mark.parametrize("chat", [False, True])
-def test_each_form_runs(sample_release, model, tmp_path, chat):
-    command = [sys.executable, "-m", "lm_eval", "--include_path", sample_release / "tasks", "--tasks", ",".join(TASKS)]
-    command += ["--model", "hf", "--model_args", f"pretrained={model},dtype=float32", "--device", "cpu"]
-    command += ["--limit", "1", "--num_fewshot", "1", "--gen_kwargs", "max_gen_toks=12"]
-    command += ["--log_samples", "--output_path", tmp_path, *(["--apply_chat_template"] if chat else [])]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
-    assert done.returncode == 0, done.stderr[-3000:]
-
-    samples = [json.loads(line) for path in tmp_path.glob("*/samples_*") for line in path.read_bytes().splitlines()]
+def test_each_form_runs(sample_release, model, chat):
+    options = {"limit": 1, "num_fewshot": 1, "gen_kwargs": "max_gen_toks=12", "apply_chat_template": chat}
+    logged = run_lm_eval(sample_release, TASKS, model, **options)["samples"]
+    samples = [sample for task in TASKS for sample in logged[task]]
     assert len(samples) == len(TASKS)
     for sample in samples:
-        row, request = sample["doc"], sample["arguments"]["gen_args_0"]
-        assert row["question"] in request["arg_0"]
-        assert request["arg_0"].endswith("<|im_start|>assistant\n") == chat
+        row, (prompt, continuation) = sample["doc"], sample["arguments"][0]
+        assert row["question"] in prompt
+        assert prompt.endswith("<|im_start|>assistant\n") == chat
         if "acc" in sample:
-            assert request["arg_1"].startswith(" ") != chat
+            assert continuation.startswith(" ") != chat
             assert row["eurobench"]["pick"] in range(len(row["choices"]))
     assert any(sample["filtered_resps"][0].strip() for sample in samples if "unparsed" in sample)
+
+
+@pytest.mark.parametrize("reply_tokens", [4096, 4090])
+def test_a_context_with_no_room_for_the_prompt_is_refused(sample_release, model, reply_tokens):
+    with pytest.raises(ValueError, match=r"don't fit the context of 4,096.*--gen_kwargs max_gen_toks=\d+"):
+        run_lm_eval(sample_release, ["eurobench_polymath_de"], model, gen_kwargs={"max_gen_toks": reply_tokens})

@@ -17,7 +17,7 @@ pytest.importorskip("math_verify")
 from lm_eval.tasks import TaskManager
 from lm_eval.tasks._yaml_loader import load_yaml
 
-from tests.harness.mocks import PolicyLM, always, oracle, run_lm_eval, task_manager
+from tests.harness.mocks import PolicyLM, always, imperfect, oracle, run_lm_eval, task_manager
 
 pytestmark = pytest.mark.e2e
 
@@ -42,15 +42,6 @@ class ArbitraryLM(PolicyLM):
 
     def loglikelihood(self, requests):
         return [(-zlib.crc32("|".join(request.args).encode()) / 1e8, False) for request in requests]
-
-
-def imperfect(results):
-    return [
-        (task, sample["doc"]["id"])
-        for task, samples in results["samples"].items()
-        for sample in samples
-        if any(sample.get(metric, 1) != 1 for metric in ("acc", "acc_norm", "acc_all", "exact_match"))
-    ]
 
 
 @pytest.fixture(scope="module")

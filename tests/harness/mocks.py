@@ -75,6 +75,16 @@ def always(letter):
     return PolicyLM(lambda row: LETTERS.index(letter), f"always-{letter}")
 
 
+def imperfect(results):
+    """The task and id of each sample that lacks full marks."""
+    return [
+        (task, sample["doc"]["id"])
+        for task, samples in results["samples"].items()
+        for sample in samples
+        if any(sample.get(metric, 1) != 1 for metric in ("acc", "acc_norm", "acc_all", "exact_match"))
+    ]
+
+
 def task_manager(release):
     """Without lm-eval's own tasks, which take seconds to index."""
     return TaskManager(include_path=release / "tasks", include_defaults=False)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import runpy
 import subprocess
 import sys
 
@@ -42,6 +43,14 @@ def test_the_shipped_code_imports_only_what_lm_eval_brings(tmp_path):
     modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
     outside = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
     assert outside == {"lm_eval", "math_verify", "packaging"}
+
+
+def test_an_old_lm_eval_finds_the_entry_file_and_is_told_to_upgrade(tmp_path, monkeypatch):
+    root = write_release(tmp_path, {"quiz": questions(["en"])})
+    module = read(root, "eurobench_quiz_en")["class"].rpartition(".")[0]
+    monkeypatch.setattr("importlib.metadata.version", lambda name: "0.4.11")
+    with pytest.raises(ImportError, match=r"need lm-eval 0.4.13 or later, not 0.4.11. Run `pip install -U lm-eval`"):
+        runpy.run_path(str(root / "tasks" / f"{module}.py"))  # before 0.4.12, a dot in the name is no folder
 
 
 def test_a_language_without_wording_gets_the_english_forms(tmp_path):

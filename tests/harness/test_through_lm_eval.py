@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -244,6 +245,12 @@ def test_maths_scores_by_level(run):
     assert scores(run("polymath_de", PolicyLM(policy)), "polymath_de") == pytest.approx(
         {"exact_match": 15 / 40, "unparsed": 25 / 40, "weighted": 3.2 / 15, **by_level}
     )
+
+
+def test_maths_is_scored_in_a_worker_thread(run):
+    with ThreadPoolExecutor() as threads:
+        results = threads.submit(run, "polymath_en", PolicyLM(lambda row: r"\boxed{0.5}")).result()
+    assert scores(results, "polymath_en")["exact_match"] == 0.1
 
 
 def test_languages_weigh_equally_in_a_group_and_items_in_a_language(run):

@@ -34,9 +34,8 @@ def same_maths(published: str, given: str, seconds: int) -> bool:
 @cache
 def _child() -> "subprocess.Popen[str]":
     """It finds the packages that this process finds, and ends when its input does."""
-    start = (
-        f"import runpy, sys; sys.path[:] = {list(map(str, sys.path))!r}; runpy.run_path({__file__!r}, None, '__main__')"
-    )
+    paths = list(map(str, sys.path))
+    start = f"import runpy, sys; sys.path[:] = {paths!r}; runpy.run_path({__file__!r}, run_name='__main__')"
     child = subprocess.Popen([sys.executable, "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     atexit.register(child.communicate)
     return child
