@@ -3,6 +3,7 @@
 # files:    a path pattern, or a list of them of which the first that matches is used. {name} is upstream's
 #           name for the language, {split} the split, {part} a subject or level, and * any part of a name.
 # revision: a commit. Without one, the first download fixes it, and the manifest records it.
+# layout:   a packaged reader; or `fields`, which map any table's columns (see "Adding a benchmark" in the manual).
 # columns:  {expected name: name in the file}, if upstream renames a column.
 # unconfirmed: which of licence, tier and layout no upstream page confirms. The card says so.
 
@@ -124,3 +125,48 @@ polymath:
   licence: Apache-2.0
   unconfirmed: [licence]
   credit: Wang et al., 2025 (Qwen), and its translators
+
+sib200:
+  repo: Davlan/sib200
+  revision: 38977a667f6fc264d5c26ec57a01e16db040b358
+  files: "data/{name}/{split}.tsv"
+  fields:
+    id: index_id
+    passage: text
+    question: {text: What is the topic of the passage?}
+    choices: {fixed: [science/technology, travel, politics, sports, health, entertainment, geography]}
+    answer: {from: category, as: text}
+  tier: human
+  licence: CC BY-SA 4.0
+  credit: Adelani et al., 2024, and the translators of FLORES-200 (Meta)
+
+mgsm:
+  repo: juletxara/mgsm
+  revision: b2f13d426afe3be8d69a7e739b36724db8b66bbc
+  files: "{name}/{split}-00000-of-00001.parquet"
+  fields:
+    question: question
+    answer: {from: answer_number, as: value}
+  tier: human
+  licence: CC BY-SA 4.0
+  credit: Shi et al., 2022 (Google), and its translators; problems by Cobbe et al., 2021 (OpenAI)
+
+gsm8k:
+  repo: openai/gsm8k
+  revision: 740312add88f781978c0658806c59bc2815b9866
+  files: "main/{split}-00000-of-00001.parquet"
+  fields: &gsm8k
+    question: question
+    answer: {from: answer, as: value, pattern: '####\s*(.+)\s*$'}  # the last line of a worked solution
+  tier: original
+  licence: MIT
+  credit: Cobbe et al., 2021 (OpenAI)
+
+gsm8kx:
+  repo: Eurolingua/gsm8kx
+  revision: 363d87617cd417b731dc860194a6935fd5ff49ae
+  files: "gsm8k_{name}_{split}.jsonl"
+  fields: {<<: *gsm8k, id: id}  # English's row number
+  tier: machine
+  licence: MIT
+  credit: Thellmann et al., 2024 (OpenGPT-X), translated with DeepL

@@ -43,6 +43,7 @@ def _row(item: dict[str, Any], lang: str, source: Source, passages: dict[str, di
 def write_sample(folder: Path) -> None:
     items = yaml.safe_load(Path(__file__).with_name("sample.yaml").read_text("utf-8"))
     items["okapi_arc"] = items["arc_challenge"]
+    items["mgsm"] = items["gsm8k"][:2]
     contents = {}
     for name, benchmark in load_config().benchmarks.items():
         contents[name] = [lang for lang in benchmark.languages if lang in items[name][0]]

@@ -372,3 +372,83 @@ polymath:
     de: Wie viele Nullen stehen am Ende von $100!$?
     fr: Combien de zéros y a-t-il à la fin de $100!$ ?
     es: ¿Cuántos ceros hay al final de $100!$?
+
+# The text is the sentence, and the key its topic. As upstream, the test items are sorted by topic.
+sib200:
+  - item: "11"
+    key: science/technology
+    en: The new telescope can detect water in the air of distant planets.
+    de: Das neue Teleskop kann Wasser in der Luft ferner Planeten nachweisen.
+    fr: Le nouveau télescope peut détecter de l'eau dans l'air de planètes lointaines.
+    es: El nuevo telescopio puede detectar agua en el aire de planetas lejanos.
+  - item: "4"
+    key: science/technology
+    en: Engineers have built a battery that charges fully in five minutes.
+    de: Ingenieure haben eine Batterie gebaut, die in fünf Minuten voll geladen ist.
+    fr: Des ingénieurs ont construit une batterie qui se recharge en cinq minutes.
+    es: Unos ingenieros han construido una batería que se carga en cinco minutos.
+  - item: "27"
+    key: travel
+    en: Book the night train early, as the beds sell out in summer.
+    de: Buchen Sie den Nachtzug früh, denn im Sommer sind die Betten ausverkauft.
+    fr: Réservez tôt le train de nuit, car les couchettes partent vite en été.
+    es: Reserve pronto el tren nocturno, porque las literas se agotan en verano.
+  - item: "8"
+    key: politics
+    en: '"We will vote on the budget tomorrow," the minister told parliament.'
+    de: „Wir stimmen morgen über den Haushalt ab“, sagte die Ministerin im Parlament.
+    fr: « Nous voterons le budget demain », a dit la ministre au parlement.
+    es: «Mañana votaremos el presupuesto», dijo la ministra en el parlamento.
+  - item: "15"
+    key: sports
+    en: The goalkeeper saved a penalty in the last minute of the final.
+    de: Der Torwart hielt in der letzten Minute des Finales einen Elfmeter.
+    fr: Le gardien a arrêté un penalty à la dernière minute de la finale.
+    es: El portero paró un penalti en el último minuto de la final.
+  - item: "2"
+    key: health
+    en: Washing your hands often lowers the risk of catching the flu.
+    de: Häufiges Händewaschen senkt das Risiko, an Grippe zu erkranken.
+    fr: Se laver souvent les mains réduit le risque d'attraper la grippe.
+    es: Lavarse las manos a menudo reduce el riesgo de contraer la gripe.
+  - item: "31"
+    key: geography
+    en: The river rises in the mountains and reaches the sea through a wide delta.
+    de: Der Fluss entspringt im Gebirge und mündet in einem breiten Delta ins Meer.
+    fr: Le fleuve naît dans les montagnes et rejoint la mer par un large delta.
+    es: El río nace en las montañas y llega al mar por un amplio delta.
+  - item: "19"
+    split: dev
+    key: entertainment
+    en: The band played its old songs to a full theatre.
+    de: Die Band spielte ihre alten Lieder vor einem vollen Saal.
+    fr: Le groupe a joué ses anciennes chansons devant une salle comble.
+    es: El grupo tocó sus viejas canciones ante un teatro lleno.
+  - item: "6"
+    split: dev
+    key: travel
+    en: Most hotels near the harbour include breakfast in their price.
+    de: Bei den meisten Hotels am Hafen ist das Frühstück im Preis enthalten.
+    fr: La plupart des hôtels près du port incluent le petit déjeuner dans leur prix.
+    es: La mayoría de los hoteles cerca del puerto incluyen el desayuno en el precio.
+
+# MGSM has the first two.
+gsm8k:
+  - item: "0"
+    key: "15"
+    en: Mia reads 5 pages a day. How many pages does she read in 3 days?
+    de: Mia liest 5 Seiten am Tag. Wie viele Seiten liest sie in 3 Tagen?
+    fr: Mia lit 5 pages par jour. Combien de pages lit-elle en 3 jours ?
+    es: Mia lee 5 páginas al día. ¿Cuántas páginas lee en 3 días?
+  - item: "1"
+    key: "-4"
+    en: It is 3 degrees at noon, and 7 degrees colder at night. What is the temperature at night?
+    de: Mittags sind es 3 Grad, und nachts ist es 7 Grad kälter. Wie ist die Temperatur in der Nacht?
+    fr: Il fait 3 degrés à midi, et 7 degrés de moins la nuit. Quelle est la température la nuit ?
+    es: Hace 3 grados al mediodía, y 7 grados menos por la noche. ¿Cuál es la temperatura por la noche?
+  - item: "2"
+    key: "1,250"
+    en: A farm sells 50 crates of 25 apples each. How many apples does it sell?
+    de: Ein Hof verkauft 50 Kisten mit je 25 Äpfeln. Wie viele Äpfel verkauft er?
+    fr: Une ferme vend 50 caisses de 25 pommes chacune. Combien de pommes vend-elle ?
+    es: Una granja vende 50 cajas de 25 manzanas cada una. ¿Cuántas manzanas vende?

@@ -24,7 +24,7 @@ def _columns(source: Source) -> dict[str, pl.Expr]:
     question, choices, answer, split = map(pl.col, ("question", "choices", "answer", "split"))
     number = pl.col("id").str.extract(r"(\d+)$").cast(pl.Int64)
     letter = answer.replace_strict(dict(enumerate(LETTERS)), return_dtype=pl.String)
-    match source.layout:
+    match source.layout or source.use:
         case "mmlu" | "insait":
             return {"question": question, "subject": subject(), "choices": choices, "answer": answer}
         case "redux":
@@ -57,7 +57,14 @@ def _columns(source: Source) -> dict[str, pl.Expr]:
         case "polymath":
             id = pl.format("{}-{}-{}", subject(), pl.lit(source.name), number)
             return {"id": id, "question": question, "answer": answer}
-    raise ValueError(f"no writer for {source.layout}")
+        case "sib200":
+            return {"index_id": number, "category": answer, "text": question}
+        case "mgsm":
+            return {"question": question, "answer_number": answer.cast(pl.Int32)}
+        case "gsm8k" | "gsm8kx":
+            ids = {} if source.use == "gsm8k" else {"id": number}
+            return {"question": question, "answer": pl.format("...\n#### {}", answer), **ids}
+    raise ValueError(f"no writer for {source.describe()}")
 
 
 def write_source(mirror: Path, source: Source, rows: pl.DataFrame) -> None:
@@ -82,6 +89,8 @@ def write_source(mirror: Path, source: Source, rows: pl.DataFrame) -> None:
                 table.write_ipc_stream(path, compat_level=pl.CompatLevel.oldest())
             case ".jsonl":
                 table.write_ndjson(path)
+            case ".tsv":
+                table.write_csv(path, separator="\t")
             case ".csv":
                 path.write_text(
                     table.write_csv().removeprefix("idx"), "utf-8-sig" if source.layout == "eu_mmlu" else "utf-8"

@@ -10,11 +10,16 @@ from eurobench_dagster.cli import flags
 from eurobench_dagster.pipeline.options import Options
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Write a copy of the config to edit."""
-    from eurobench_dagster.config.load import copy_default_config
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    overlay: Annotated[
+        bool, typer.Option("--overlay", help="Hold only your changes, and keep getting the packaged config's fixes.")
+    ] = False,
+) -> None:
+    """Write a config folder to edit: a whole copy, or an overlay."""
+    from eurobench_dagster.config.folder import copy_default_config
 
-    copy_default_config(folder)
+    copy_default_config(folder, overlay)
     print(f"Wrote {folder}. Edit it, then run `eurobench build --config {folder}`.")
 
 
@@ -32,5 +37,5 @@ def sheet(
 
     items = export_sheet(Build.open(Options(out, config, mirror, sample, benchmarks=(benchmark,))), benchmark, file)
     print(f"Wrote {items:,} items to {file}. Fill in the empty columns, and keep the options in their order.")
-    print(f"Then add a line to `languages` in benchmarks/{benchmark}.yaml of your config, such as:")
+    print(f"Then add a line under `languages:` in benchmarks/{benchmark}.yaml of your config, such as:")
     print(f"  mt: [{{file: {json.dumps(str(file.absolute()))}, tier: human}}]")

@@ -1,14 +1,24 @@
 """Reads a whole config folder, and checks that its files agree with each other."""
 
-import shutil
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from eurobench_dagster.config.errata import Erratum
+from eurobench_dagster.config.errata import Erratum, is_errata_file, read_errata
+from eurobench_dagster.config.folder import (
+    DEFAULT_FOLDER,
+    SETTINGS,
+    ConfigFile,
+    benchmark_files,
+    config_digest,
+    copy_default_config,
+    layers,
+    merged,
+    refuse_unknown_files,
+)
 from eurobench_dagster.config.models import (
     ENGLISH,
     Benchmark,
@@ -20,13 +30,10 @@ from eurobench_dagster.config.models import (
     Source,
     Translation,
 )
-from eurobench_dagster.config.yaml_files import Key, Strict, describe, mistake, read_yaml
+from eurobench_dagster.config.yaml_files import Key, Strict, parse, validate
 from eurobench_dagster.errors import EuroBenchError, some
-from eurobench_dagster.files import digest, file_digest
 
-_PACKAGE = Path(__file__).parents[1]
-_IN_WHEEL = _PACKAGE / "assets_config"
-DEFAULT_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "assets_config"
+__all__ = ["DEFAULT_FOLDER", "Config", "config_digest", "copy_default_config", "load_config", "packaged_sources"]
 
 
 @dataclass(frozen=True)
@@ -62,92 +69,113 @@ class _BenchmarkFile(BenchmarkFacts):
 def load_config(folder: Path | None = None) -> Config:
     folder = folder or DEFAULT_FOLDER
     if not folder.is_dir():
-        raise EuroBenchError(f"There is no config folder {folder}. `eurobench init {folder}` writes one.")
-    return _load(folder, config_digest(folder))
-
-
-def config_digest(folder: Path) -> str:
-    paths = [*folder.glob("*.yaml"), *folder.glob("benchmarks/*.yaml")]
-    return digest({path.relative_to(folder).as_posix(): file_digest(path) for path in paths})
-
-
-@lru_cache(maxsize=1)
-def _load(folder: Path, _digest: str) -> Config:
-    """Every step asks for the config, and gets it parsed anew only if a file has changed."""
-    settings = read_yaml(folder / "settings.yaml", Settings)
-    languages = read_yaml(folder / "languages.yaml", dict[LanguageCode, Language])
-    sources = read_yaml(folder / "sources.yaml", dict[Name, Source])
-    paths = sorted((folder / "benchmarks").glob("*.yaml"))
-    if not paths:
-        raise EuroBenchError(f"{folder / 'benchmarks'} holds no .yaml file. `eurobench init DIR` writes examples.")
-    benchmarks = {path.stem: _benchmark(path, sources, languages) for path in paths}
-    return Config(folder, settings, languages, benchmarks, _errata(folder / "errata.yaml", benchmarks))
+        raise EuroBenchError(f"There is no config folder {folder}. `eurobench init {folder} --overlay` writes one.")
+    return _load(folder.absolute(), folder, config_digest(folder))
 
 
 def packaged_sources() -> dict[str, Source]:
-    return read_yaml(DEFAULT_FOLDER / "sources.yaml", dict[Name, Source])
+    return _sources(ConfigFile(DEFAULT_FOLDER, "sources.yaml"))
 
 
-def copy_default_config(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise EuroBenchError(f"{folder} is not an empty folder, so nothing was written. Name a new one.")
-    shutil.copytree(DEFAULT_FOLDER, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+@lru_cache(maxsize=1)
+def _load(_place: Path, folder: Path, _digest: str) -> Config:
+    """Every step asks for the config, and gets it parsed anew only if a file has changed."""
+    refuse_unknown_files(folder, also_read=is_errata_file)
+    settings = ConfigFile(folder, SETTINGS).read(Settings)
+    languages = ConfigFile(folder, "languages.yaml").read(dict[LanguageCode, Language])
+    sources = _sources(ConfigFile(folder, "sources.yaml"))
+    benchmarks = {Path(file.name).stem: _benchmark(file, sources, languages) for file in benchmark_files(folder)}
+    errata = [erratum for layer in layers(folder) for erratum in read_errata(layer, benchmarks)]
+    return Config(folder, settings, languages, benchmarks, errata)
 
 
-def _benchmark(path: Path, sources: dict[str, Source], languages: dict[str, Language]) -> Benchmark:
-    if not (path.stem.isascii() and path.stem.isidentifier()):
-        raise EuroBenchError(f"{path}: a benchmark's name has only letters, digits and `_`. Rename the file.")
-    file = read_yaml(path, _BenchmarkFile)
-    if ENGLISH not in file.languages:
-        raise mistake(path, ["languages"], "`en` is missing, and English decides the items. Add it")
+def _sources(file: ConfigFile) -> dict[str, Source]:
+    sources = file.read(dict[Name, Source], empty={})
+    packaged = parse(file.paths[0]) if len(file.paths) > 1 else {}
+    for name in sources.keys() & packaged.keys():
+        source, before = sources[name], packaged[name]
+        if source.repo != before["repo"] and source.revision == before.get("revision"):  # the other repository's pin
+            sources[name] = source.model_copy(update={"revision": None})
+    return sources
+
+
+def _benchmark(file: ConfigFile, sources: dict[str, Source], languages: dict[str, Language]) -> Benchmark:
+    name = Path(file.name).stem
+    if not (name.isascii() and name.isidentifier()) or name == "all":
+        raise EuroBenchError(
+            f"{file.paths[-1]}: a benchmark's name has only letters, digits and `_`, and is not `all`. Rename the file."
+        )
+    facts = file.read(_BenchmarkFile)
+    if ENGLISH not in facts.languages:
+        raise file.mistake(["languages"], "`en` is missing, and English decides the items. Add it")
     translations = {}
-    for lang in sorted(file.languages, key=lambda code: (code != ENGLISH, code)):
-        line, key = file.languages[lang], ["languages", lang]
+    for lang in sorted(facts.languages, key=lambda code: (code != ENGLISH, code)):
+        line, key = facts.languages[lang], ["languages", lang]
         if lang not in languages:
-            raise mistake(path, key, "unknown language. Add a line for it to languages.yaml")
-        used = [_source(path, [*key, index], entry, lang, sources) for index, entry in enumerate(line.sources)]
+            raise file.mistake(key, "unknown language. Add a line for it to languages.yaml")
+        used = [_source(file, [*key, index], entry, lang, sources) for index, entry in enumerate(line.sources)]
         used = [source.model_copy(update={"letters": languages[lang].letters}) for source in used]
         if len({source.dataset for source in used}) < len(used):
-            raise mistake(path, key, "two sources have the same repository or file name. Remove or rename one")
+            raise file.mistake(key, "two sources have the same repository or file name. Remove or rename one")
         if lang == ENGLISH and (len(used) > 1 or line.partial):
-            raise mistake(path, key, "English is the reference: give it one source, and no `partial`")
+            raise file.mistake(key, "English is the reference: give it one source, and no `partial`")
+        for source in used:
+            _check_fits(source, facts)
         translations[lang] = Translation(sources=used, partial=line.partial, size=line.size)
-    labels = _source(path, ["labels"], file.labels, ENGLISH, sources) if file.labels else None
-    return Benchmark(**{**dict(file), "name": path.stem, "labels": labels, "languages": translations})
+    labels = _source(file, ["labels"], facts.labels, ENGLISH, sources) if facts.labels else None
+    return Benchmark(**{**dict(facts), "name": name, "labels": labels, "languages": translations})
 
 
-def _source(path: Path, key: Key, entry: Any, lang: str, sources: dict[str, Source]) -> Source:
+def _source(file: ConfigFile, key: Key, entry: Any, lang: str, sources: dict[str, Source]) -> Source:
     """Expands `mmmlu/DE-DE`, `{use: insait, repo: ...}` or `{file: mt.xlsx, tier: human}`."""
     if isinstance(entry, str):
         use, _, name = entry.partition("/")
         entry = {"use": use, "name": name or lang}
     if not isinstance(entry, dict) or not ({"use", "file"} & set(entry)):
-        raise mistake(path, key, "expected a source's name, `{use: NAME, ...}` or `{file: PATH, tier: TIER}`")
+        raise file.mistake(key, "expected a source's name, `{use: NAME, ...}` or `{file: PATH, tier: TIER}`")
     base: dict[str, Any] = {"layout": "sheet"}
     if "use" in entry:
         if str(entry["use"]) not in sources:
-            raise mistake(path, key, f"no source `{entry['use']}` in sources.yaml, which has {some(sources, 20)}")
-        base = sources[entry["use"]].model_dump()
+            raise file.mistake(key, f"no source `{entry['use']}` in sources.yaml, which has {some(sources, 30)}")
+        base = sources[entry["use"]].model_dump(exclude_unset=True)
         if "repo" in entry or "file" in entry:  # the pinned commit belongs to the other repository
-            base |= {"repo": None, "revision": None}
-    try:
-        source = Source.model_validate({**base, "name": lang, **entry, "overrides": sorted(map(str, entry))})
-    except ValidationError as error:
-        raise EuroBenchError(describe(path, error, under=key)) from None
-    if source.file:
-        file = (path.parents[1] / source.file.expanduser()).absolute()  # the same for the CLI and the UI
-        return source.model_copy(update={"file": file, "dataset": f"local:{file.name}"})
-    return source.model_copy(update={"dataset": source.repo})
+            base |= {"repo": None, "revision": None, "file": None}
+    if "fields" in entry or "layout" in entry:
+        base |= {"layout": None, "fields": base.get("fields") if "fields" in entry else None}
+    filled = {"name": lang, **entry, "overrides": sorted(map(str, entry)), "lang": lang}
+    filled["fields"] = merged(base.get("fields"), entry.get("fields", base.get("fields")))
+    source = validate(Source, base | filled, lambda inside: file.place([*key, *inside]))
+    if not source.file:
+        return source.model_copy(update={"listed_in": file, "dataset": source.repo})
+    path = Path(str(source.file).replace("{name}", source.name)).expanduser()
+    name = source.use if source.use and "{split}" in str(path) else path.name
+    path = (file.folder / path).absolute()  # the same for the CLI and the UI
+    return source.model_copy(update={"listed_in": file, "dataset": f"local:{name}", "file": path})
 
 
-def _errata(path: Path, benchmarks: dict[str, Benchmark]) -> list[Erratum]:
-    errata = read_yaml(path, list[Erratum], empty=[]) if path.exists() else []
-    for index, erratum in enumerate(errata):
-        benchmark = benchmarks.get(erratum.benchmark)
-        if benchmark is None:
-            raise mistake(path, [index, "benchmark"], f"expected one of {some(benchmarks, 20)}")
-        if erratum.split not in benchmark.splits:
-            raise mistake(path, [index, "split"], f"expected one of {some(benchmark.splits)}")
-        if erratum.lang and erratum.lang not in benchmark.languages:
-            raise mistake(path, [index, "lang"], f"expected one of {some(benchmark.languages, 40)}")
-    return errata
+def _check_fits(source: Source, benchmark: BenchmarkFacts) -> None:
+    """Refuses a source that cannot give the rows of its benchmark."""
+
+    def refuse(setting: str, message: str) -> NoReturn:
+        raise EuroBenchError(f"{source.line_of(setting)}: {message}")
+
+    fields, shape, english = source.fields, benchmark.shape, source.lang == ENGLISH
+    if english and source.layout == "sheet":
+        refuse("use", "a sheet only translates. Give English's file its `fields`")
+    if fields is None:
+        return
+    if english and not fields.answer:
+        refuse("fields", "English needs an `answer`")
+    if (shape == "passages") != bool(fields.passage):
+        refuse("fields.passage", f"`passage` goes with `shape: passages`, and the benchmark's shape is `{shape}`")
+    if (shape == "maths") == bool(fields.choices):
+        refuse("fields.choices", f"every shape but `maths` has `choices`, and the benchmark's shape is `{shape}`")
+    splits = [split for split in benchmark.splits if split in (source.splits or benchmark.splits)]
+    if not splits or (english and len(splits) < len(benchmark.splits)):
+        refuse("splits", f"expected {some(benchmark.splits)}, each as `OUR_NAME: UPSTREAM_NAME`")
+    if len(splits) > 1 and not (fields.split or "{split}" in str(source.file or source.files)):
+        refuse(
+            "file" if source.file else "files",
+            f"nothing tells the splits {some(splits)} apart. Put {{split}} in the path, name its column in "
+            "`fields.split`, or give the source `splits: [test]`",
+        )

@@ -1,11 +1,14 @@
 """What the config folder says about sources, languages and benchmarks."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from string import Formatter
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from eurobench_dagster.config.fields import Fields
+from eurobench_dagster.config.folder import ConfigFile
 from eurobench_dagster.config.yaml_files import Strict
 
 CONFIG_FORMAT = 1
@@ -42,6 +45,7 @@ class Upload(Strict):
 
 
 class Settings(Choices):
+    extends: Literal["defaults"] | None = None  # makes the folder an overlay
     format_version: int
     seed: int
     cron: str = "0 3 * * 1"
@@ -67,7 +71,8 @@ class Language(Strict):
 class Source(Strict):
     """Where one language's rows are: files in a Hub repository, or one local `file`."""
 
-    layout: Layout
+    layout: Layout | None = None
+    fields: Fields | None = None
     tier: Tier
     repo: RepoId | None = None
     revision: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40}$")] | None = None
@@ -77,8 +82,11 @@ class Source(Strict):
     splits: dict[str, str] = {}  # our name -> upstream's; empty means all of the benchmark's
     columns: dict[str, str] = {}  # the layout's name -> the file's, where they differ
     encoding: str | None = None
+    header: list[str] = []  # column names for a CSV or TSV file that has none
+    quoted: bool = True  # if false, a quote in a CSV or TSV file is just a character
     licence: str = "unknown"
     non_commercial: bool = False
+    commercial: bool = False  # the licence allows commercial use, though EuroBench doesn't know it by name
     credit: str = ""
     unconfirmed: list[Literal["licence", "tier", "layout"]] = []  # facts that the card must not state as certain
     trust: dict[AlignmentCheck, Reason] = {}  # a check that a maintainer overrides -> why
@@ -88,6 +96,8 @@ class Source(Strict):
     overrides: list[str] = []  # the keys that the benchmark's line sets itself
     letters: str = ""  # the language's, to tell a legacy encoding
     dataset: str = ""  # what rows give as `source_dataset`
+    lang: str = ""
+    listed_in: ConfigFile | None = Field(None, exclude=True)  # the benchmark's file
 
     @field_validator("files", mode="before")
     @classmethod
@@ -111,7 +121,22 @@ class Source(Strict):
     def _has_a_place(self) -> "Source":
         if (self.file is None) == (self.repo is None) or (self.repo and not self.files):
             raise ValueError("give either `repo` and `files`, or a local `file`")
+        if (self.layout is None) == (self.fields is None):
+            raise ValueError("give either `layout` or `fields` (in an overlay, `layout: null` removes the layout)")
         return self
+
+    def local_files(self, splits: Iterable[str]) -> dict[str, Path]:
+        """The `file` of each split: the same one, unless its path has `{split}`."""
+        return {split: Path(str(self.file).replace("{split}", self.splits.get(split, split))) for split in splits}
+
+    def line_of(self, setting: str) -> str:
+        """Where to change a setting such as `files` or `fields.answer`: `file:line: key`."""
+        assert self.listed_in
+        key = setting.split(".")
+        own_repository = "repo" in self.overrides and setting == "revision"
+        if not self.use or key[0] in ("use", *self.overrides) or own_repository:
+            return self.listed_in.place(["languages", self.lang])
+        return ConfigFile(self.listed_in.folder, "sources.yaml").place([self.use, *key])
 
     def describe(self) -> str:
         return f"{self.dataset} ({self.files[0].replace('{name}', self.name)})" if self.repo else self.dataset

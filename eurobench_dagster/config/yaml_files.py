@@ -1,7 +1,8 @@
 """Reads one YAML file into a pydantic model. A mistake is reported with file, line and key."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,32 +41,39 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["
 
 
 def read_yaml(path: Path, model: type[T], empty: object = None) -> T:
-    """The file as `model`. A file with only comments counts as `empty`."""
+    """One file as `model`, without any overlay. A file with only comments counts as `empty`."""
+    data = parse(path)
+    return validate(model, empty if data is None else data, partial(place, path))
+
+
+def parse(path: Path) -> Any:
     try:
-        data = yaml.load(path.read_bytes(), _Loader)
+        return yaml.load(path.read_bytes(), _Loader)
     except FileNotFoundError:
-        raise EuroBenchError(f"{path} is missing. `eurobench init DIR` writes a whole config to copy from.") from None
+        raise EuroBenchError(
+            f"{path} is missing. A config folder is either a whole copy, from `eurobench init DIR`, or has "
+            "`extends: defaults` in its settings.yaml."
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise EuroBenchError(f"{path}{line}: {error.problem}. Correct the YAML there.") from None
     except yaml.YAMLError as error:
         raise EuroBenchError(f"{path} is not readable text ({error}). Save it as UTF-8.") from None
+
+
+def validate(model: type[T], data: object, place_of: Callable[[Key], str]) -> T:
     try:
-        return TypeAdapter(model).validate_python(empty if data is None else data)
+        return TypeAdapter(model).validate_python(data)
     except ValidationError as error:
-        raise EuroBenchError(describe(path, error)) from None
-
-
-def describe(path: Path, error: ValidationError, under: Key = ()) -> str:
-    lines = []
-    for fault in error.errors()[:10]:
-        message = fault["msg"].removeprefix("Value error, ")
-        if fault["type"] == "extra_forbidden":
-            message = "unknown key. Check its spelling, or remove it"
-        elif isinstance(fault["input"], str):
-            message += f" (found {fault['input']!r})"
-        lines.append(f"{place(path, [*under, *fault['loc']])}: {message}")
-    return "\n".join(lines)
+        lines = []
+        for fault in error.errors()[:10]:
+            message = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] == "extra_forbidden":
+                message = "unknown key. Check its spelling, or remove it"
+            elif isinstance(fault["input"], str):
+                message += f" (found {fault['input']!r})"
+            lines.append(f"{place_of(fault['loc'])}: {message}")
+        raise EuroBenchError("\n".join(lines)) from None
 
 
 def mistake(path: Path, key: Key, message: str) -> EuroBenchError:
@@ -73,16 +81,21 @@ def mistake(path: Path, key: Key, message: str) -> EuroBenchError:
 
 
 def place(path: Path, key: Key) -> str:
-    """`file:line: a.b.c`, with the line of the deepest part of the key that is in the file."""
-    node, line = yaml.compose(path.read_bytes(), _Loader), 0
-    for part in key:
+    """`file:line: a.b.c`."""
+    return f"{path}:{locate(path, key)[1]}" + (f": {'.'.join(map(str, key))}" if key else "")
+
+
+def locate(path: Path, key: Key) -> tuple[int, int]:
+    """How many parts of the key are in the file, and the line of the last of them."""
+    node, line = yaml.compose(path.read_bytes(), _Loader), 1
+    for depth, part in enumerate(key):
         children: dict[object, tuple[yaml.Node, yaml.Node]] = {}
         if isinstance(node, yaml.MappingNode):
             children = {name.value: (name, value) for name, value in node.value}
         elif isinstance(node, yaml.SequenceNode):
             children = {index: (value, value) for index, value in enumerate(node.value)}
         if part not in children:
-            break
+            return depth, line
         start, node = children[part]
-        line = start.start_mark.line
-    return f"{path}:{line + 1}" + (f": {'.'.join(map(str, key))}" if key else "")
+        line = start.start_mark.line + 1
+    return len(key), line

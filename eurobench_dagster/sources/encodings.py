@@ -1,58 +1,46 @@
-"""Turns a saved file's bytes into text, without guessing where the encoding is in doubt."""
+"""Turns a saved file's bytes into text."""
 
-import codecs
-from collections import Counter
+import re
+from contextlib import suppress
 
 from eurobench_dagster.errors import SourceError
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
+_UNICODE = ["utf_32", "utf_16", "utf_16_le", "utf_16_be"]
 _LEGACY = [
-    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "iso8859-2", "iso8859-3", "iso8859-5", "iso8859-7",
-    "iso8859-13", "iso8859-16", "mac-roman", "cp850", "koi8-r",
+    "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "iso8859_2", "iso8859_3", "iso8859_5", "iso8859_7",
+    "iso8859_13", "iso8859_16", "mac_roman", "cp850", "koi8_r",
 ]  # fmt: skip
 _PUNCTUATION = "\xa0«»‘’“”„–—…°€×¿¡"
 _PLAUSIBLE = 0.75
-_REMEDY = "Save it as UTF-8, or name its `encoding` in the config"
+_REMEDY = "Save it as UTF-8, or name its `encoding` in the source's config"
 
 
 def decode(data: bytes, encoding: str | None = None, letters: str = "") -> str:
-    """`letters` are the non-ASCII letters of the file's language."""
-    known = next((name for mark, name in _MARKS if data.startswith(mark)), encoding)
-    head = data[:200]
-    if not known and head.count(0) > len(head) // 4:
-        known = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        return data.decode(known or "utf-8").lstrip("\ufeff")
-    except LookupError:
-        raise SourceError(f"`{known}` is not an encoding. {_REMEDY}", "encoding") from None
-    except UnicodeDecodeError as error:
-        if error.reason in ("unexpected end of data", "truncated data"):
-            raise SourceError("it ends in the middle of a character, so it is cut short. Fetch it again") from None
-        if known or not (legacy := _legacy_encoding(data, letters)):
-            line = data.count(b"\n", 0, error.start) + 1
-            cause = f"line {line} is not {known or 'UTF-8'}, and no other encoding fits the language beyond doubt"
-            raise SourceError(f"{cause}. {_REMEDY}", "encoding") from None
-        return data.decode(legacy)
-
-
-def _legacy_encoding(data: bytes, letters: str) -> str | None:
-    """The one code page that can hold the whole alphabet and makes the file's bytes into its letters."""
-    counts = Counter(data.translate(None, bytes(range(128))))
-    weight = dict.fromkeys(letters.upper(), 0.5) | dict.fromkeys(_PUNCTUATION, 0.9) | dict.fromkeys(letters, 1.0)
-    readings: dict[str, tuple[float, str]] = {}
-    for name in _LEGACY:
+    """`letters`, the language's non-ASCII ones, choose among the readings of a file that isn't UTF-8."""
+    if encoding:
         try:
-            letters.encode(name)
-            characters = bytes(counts).decode(name)
-        except UnicodeError:
-            continue
-        score = sum(weight.get(char, 0) * count for char, count in zip(characters, counts.values(), strict=True))
-        readings.setdefault(characters, (score / counts.total(), name))
-    best, second, *_ = [*sorted(readings.values(), reverse=True), (0, ""), (0, "")]
-    return best[1] if best[0] >= _PLAUSIBLE and best[0] > second[0] else None
+            return data.decode(encoding).lstrip("\ufeff")
+        except (LookupError, UnicodeDecodeError) as error:
+            raise SourceError(f"it cannot be read as {encoding} ({error})", "encoding", remedy=_REMEDY) from None
+    with suppress(UnicodeDecodeError):
+        if 0 not in data[:200]:  # UTF-16 can pass for UTF-8
+            return data.decode("utf-8-sig")
+    from charset_normalizer import from_bytes
+
+    wide = 0 in data
+    readings = from_bytes(data, cp_isolation=_UNICODE if wide else _LEGACY, threshold=10)
+    if wide and readings:
+        return str(readings.best())
+    commonest_first = sorted(readings, key=lambda one: min(map(_LEGACY.index, one.could_be_from_charset)))
+    best = max(map(str, commonest_first), key=lambda text: _fit(text, letters), default="")
+    if _fit(best, letters) < _PLAUSIBLE:
+        raise SourceError("it is not whole UTF-8, and no other encoding fits its language", "encoding", remedy=_REMEDY)
+    return best
+
+
+def _fit(text: str, letters: str) -> float:
+    """How much of the text outside ASCII belongs to the language."""
+    letters += "şţ" if "ș" in letters else ""  # Windows-1250 has only these forms of Romanian's
+    weights = dict.fromkeys(letters.upper(), 0.5) | dict.fromkeys(_PUNCTUATION, 0.9) | dict.fromkeys(letters, 1.0)
+    others = re.sub("[\0-\x7f]+", "", text)
+    return sum(others.count(char) * weight for char, weight in weights.items()) / (len(others) or 1)

@@ -1,7 +1,8 @@
 """Reads the wanted files of one source into the common frame, and says which could not be read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePath
 
 import polars as pl
@@ -9,12 +10,15 @@ import polars as pl
 from eurobench_dagster.config.load import packaged_sources
 from eurobench_dagster.config.models import Source
 from eurobench_dagster.errors import SourceError, some
-from eurobench_dagster.sources.layouts import LAYOUTS
+from eurobench_dagster.sources.columns import Columns
+from eurobench_dagster.sources.fields import FILE, PART, wanted_rows
+from eurobench_dagster.sources.layouts import layout_of
 from eurobench_dagster.sources.origins import Match, Origin, matching
-from eurobench_dagster.sources.tables import read_table
+from eurobench_dagster.sources.tables import AGAIN, read_table, read_together
 
 _ADD_IT = "Add the file, or correct `files` in the source's config"
-Needs = dict[str, list[str]]  # split -> the subjects or levels wanted of it
+Needs = dict[str, list[str]]  # split -> the subjects or levels wanted of it; none means all
+Files = dict[Match, Path]  # each with its local copy
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,12 @@ class Problem:
     remedy: str = ""  # like the cause, it doesn't end in a full stop
 
     def __str__(self) -> str:
-        return f"{self.summary} {self.remedy}." if self.remedy else self.summary
+        """For the screen only: it has a path of this machine."""
+        return f"{self.summary} {self.remedy + '. ' if self.remedy else ''}The config's line is {self.line}."
+
+    @property
+    def line(self) -> str:
+        return self.source.line_of(self.setting)
 
     @property
     def summary(self) -> str:
@@ -49,30 +58,38 @@ def read_source(source: Source, origin: Origin, needs: Needs, english: pl.DataFr
 
     def note(error: SourceError, affected: list[str], file: str = "") -> None:
         cause = f"{file}: {error.cause}" if file else error.cause
-        reading.problems.append(Problem(source, affected, cause, error.setting, error.absent, error.remedy))
+        setting = "file" if source.file and error.setting == "files" else error.setting
+        reading.problems.append(Problem(source, affected, cause, setting, error.absent, error.remedy))
 
     try:
-        found = (
-            {None: [Match(source.file.name, None, None)]} if source.file else _find(source, origin, splits, needs, note)
+        groups = (
+            _local(source, splits)
+            if source.file
+            else _fetch(source, origin, _find(source, origin, splits, needs, note))
         )
-        paths = [match.path for matches in found.values() for match in matches]
-        local = dict(zip(paths, [source.file] if source.file else origin.fetch(source, paths), strict=True))
     except SourceError as error:
         note(error, splits)
         return reading
-    for split, matches in found.items():
-        affected, tables = [split] if split else splits, []
-        for match in matches:
-            try:
-                tables.append(_table(source, local[match.path], match, split or splits[0]))
-            except SourceError as error:
-                note(error, affected, match.path)
+    layout = layout_of(source)
+    for split, files in groups.items():
+        affected = [split] if split else splits
         try:
-            if tables:
-                reading.frames.append(_common(LAYOUTS[source.layout].read(pl.concat(tables), source, english), source))
+            if tables := _tables(source, layout.columns, files, partial(note, affected=affected)):
+                table = wanted_rows(pl.concat(tables), source, affected)
+                reading.frames.append(_common(layout.read(table, source, english), source))
         except SourceError as error:
             note(error, affected)
     return reading
+
+
+def _local(source: Source, splits: list[str]) -> dict[str | None, Files]:
+    by_split, paths = "{split}" in str(source.file), source.local_files(splits).items()
+    return {split if by_split else None: {Match(path.name, None, None): path} for split, path in paths}
+
+
+def _fetch(source: Source, origin: Origin, found: dict[str | None, list[Match]]) -> dict[str | None, Files]:
+    paths = iter(origin.fetch(source, [match.path for matches in found.values() for match in matches]))
+    return {split: {match: next(paths) for match in matches} for split, matches in found.items()}
 
 
 def _find(
@@ -90,13 +107,16 @@ def _find(
     for split in splits if "{split}" in pattern else [None]:
         upstream = split and source.splits.get(split, split)
         parts: Sequence[str | None] = needs[split or splits[0]] if "{part}" in pattern else []
-        parts = parts or [None]
-        found[split] = [match for part in parts for match in matches if (match.split, match.part) == (upstream, part)]
+        ours = [match for match in matches if match.split == upstream]
+        parts = parts or [*dict.fromkeys(match.part for match in ours)] or [None]
+        found[split] = [match for part in parts for match in ours if match.part == part]
         there = {match.part for match in found[split]}
         if absent := [
-            pattern.format(name=source.name, split=upstream, part=part) for part in parts if part not in there
+            pattern.format(name=source.name, split=upstream, part=part or "*") for part in parts if part not in there
         ]:
-            cause = f"expected {some(absent, 3)}, which is missing"
+            cause = f"expected {some(absent, 3)}, which is missing" + (
+                f" (found {_nearest([match.path for match in matches], pattern)})" if not ours else ""
+            )
             note(SourceError(cause, absent=True, remedy=_ADD_IT), [split] if split else splits)
     return found
 
@@ -115,34 +135,54 @@ def _nearest(listing: Sequence[str], expected: str) -> str:
     return "only " + some(alike or listing, 3) if listing else "no files"
 
 
-def _table(source: Source, path: Path, match: Match, split: str) -> pl.DataFrame:
-    columns = LAYOUTS[source.layout].columns
-    table = read_table(
-        path, replace(columns, renamed=columns.renamed | source.columns), source.encoding, source.letters
-    )
-    if table.is_empty():
-        raise SourceError("expected rows, but it has none", remedy="Fetch or save it again")
-    context = {"file": match.path, "part": match.part, "split": split}
-    return table.with_columns(
-        pl.lit(value, pl.String).alias(name) for name, value in context.items() if name not in table
-    )
+def _tables(source: Source, columns: Columns, files: Files, note: Callable[..., None]) -> list[pl.DataFrame]:
+    """The files that can be read, with the file and the part of its path beside each row."""
+
+    def marked(table: pl.DataFrame, counts: dict[Match, int]) -> pl.DataFrame:
+        which = pl.Series(range(len(counts))).repeat_by(pl.Series([*counts.values()])).explode()
+        marks: dict[str, list[str | None]] = {
+            FILE: [match.path for match in counts],
+            PART: [match.part for match in counts],
+        }
+        return table.hstack(
+            [pl.Series(name, values, pl.String).gather(which) for name, values in marks.items() if name not in table]
+        )
+
+    if together := read_together([*files.values()], columns, source):
+        return [marked(together[0], dict(zip(files, together[1], strict=True)))]
+    tables: list[pl.DataFrame] = []
+    for match, path in files.items():
+        try:
+            table = read_table(path, columns, source)
+            if table.is_empty():
+                raise SourceError("expected rows, but it has none", remedy=AGAIN)
+            table = marked(table, {match: table.height})
+            if tables and table.schema != tables[0].schema:
+                raise SourceError(f"its columns hold other types than those of {tables[0][FILE][0]}", remedy=AGAIN)
+            tables.append(table)
+        except SourceError as error:
+            note(error, file=match.path)
+    return tables
 
 
 def _common(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
-    """The common columns, with outer whitespace trimmed and no null text."""
+    """The common columns, with outer whitespace trimmed and no null text. A user's own text gets composed accents."""
 
     def given(name: str, otherwise: pl.Expr) -> pl.Expr:
         return pl.col(name) if name in rows else otherwise
 
+    def tidy(text: pl.Expr) -> pl.Expr:
+        text = text.fill_null("").str.strip_chars()
+        return text.str.normalize("NFC") if source.file else text
+
     nothing = pl.lit(None, pl.String)
-    choices = given("choices", pl.lit([], pl.List(pl.String))).fill_null([])
     return rows.select(
         "split",
         "id",
-        pl.col("question").fill_null("").str.strip_chars(),
+        tidy(pl.col("question")),
         "answer",
-        choices=choices.list.eval(pl.element().fill_null("").str.strip_chars()),
-        passage=given("passage", nothing).fill_null("").str.strip_chars(),
+        choices=given("choices", pl.lit([], pl.List(pl.String))).fill_null([]).list.eval(tidy(pl.element())),
+        passage=tidy(given("passage", nothing)),
         fault=given("fault", nothing),
         source_dataset=pl.lit(source.dataset),
         translation_tier=pl.lit(source.tier),

@@ -14,19 +14,24 @@ def subject() -> pl.Expr:
 
 
 def by_position(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
-    """Takes English's ids if the whole sequence of subjects and keys in a split equals English's."""
-    parts = []
-    for (split,), ours in rows.partition_by("split", as_dict=True).items():
-        theirs = english.filter(split=split).with_columns(subject=subject())
+    """Takes English's ids if the whole sequence of subjects and keys in a split equals English's.
+
+    Where the key is always the same, it proves nothing, and the numbers of options must agree too.
+    """
+    parts, options = [], (pl.col("choices").list.len() if "choices" in rows else pl.lit(0)).alias("options")
+    for (split,), ours in rows.with_columns(options).partition_by("split", as_dict=True).items():
+        theirs = english.filter(split=split).with_columns(options, subject=subject())
+        proof = {"subject": "subject" in ours, "answer": True, "options": theirs["answer"].n_unique() == 1}
         shared = min(ours.height, theirs.height)
         differs = pl.Series([False] * shared, dtype=pl.Boolean)
-        for column in ("subject", "answer"):
+        for column in filter(proof.get, proof):
             differs |= ours[column].head(shared).ne_missing(theirs[column].head(shared))
         place = differs.arg_true()[0] if differs.any() else shared
         if place < max(ours.height, theirs.height):
+            expected, found = (_describe(side, place, proof["options"]) for side in (theirs, ours))
             raise SourceError(
                 f"{ours['file'][min(place, ours.height - 1)]}: it has no ids, and stops agreeing with English at row "
-                f"{place + 1:,} of `{split}`: expected {_describe(theirs, place)}, but found {_describe(ours, place)} "
+                f"{place + 1:,} of `{split}`: expected {expected}, but found {found} "
                 f"({ours.height:,} rows against {theirs.height:,})",
                 "use",
                 remedy="Restore the lost rows, or use another source",
@@ -35,11 +40,12 @@ def by_position(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _describe(rows: pl.DataFrame, place: int) -> str:
+def _describe(rows: pl.DataFrame, place: int, with_options: bool) -> str:
     if place >= rows.height:
         return "the end"
     row = rows.row(place, named=True)
-    return f"{row.get('id', row['subject'])} with key {row['answer']}"
+    options = f" and {row['options']} options" if with_options else ""
+    return f"{row.get('id') or row.get('subject') or 'a row'} with key {row['answer']}{options}"
 
 
 def settle_offset(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:

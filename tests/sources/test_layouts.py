@@ -1,14 +1,15 @@
 """Each layout's quirks, planted in a copy of the sample."""
 
 import shutil
+from typing import get_args
 
 import polars as pl
 import pytest
 
+from eurobench_dagster.config.models import Layout
 from eurobench_dagster.pipeline.gather import judged, read_english
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import SAMPLE, Build
-from eurobench_dagster.sources.layouts import LAYOUTS
 from eurobench_dagster.sources.origins import Mirror
 from eurobench_dagster.sources.read import read_source
 from tests.support import edit, edit_parquet, edit_rows, ledger_of, snapshot
@@ -21,7 +22,7 @@ def test_the_sample_has_every_upstream_layout_and_matches_its_text(tmp_path):
     sources = [
         source for benchmark in Build.open(Options(sample=True)).benchmarks.values() for source in benchmark.sources
     ]
-    assert {source.layout for source in sources} == LAYOUTS.keys() - {"sheet"}
+    assert {source.layout for source in sources} - {None} == {*get_args(Layout)} - {"sheet"}
     write_sample(tmp_path)
     assert snapshot(tmp_path).keys() == snapshot(SAMPLE).keys()
     readers = {".parquet": pl.read_parquet, ".arrow": pl.read_ipc_stream}

@@ -7,22 +7,27 @@ import pytest
 import xlsxwriter
 
 from eurobench_dagster.config.load import load_config
+from eurobench_dagster.config.models import Source
 from eurobench_dagster.errors import SourceError
 from eurobench_dagster.sources import tables
 from eurobench_dagster.sources.cells import whole_number
-from eurobench_dagster.sources.tables import Columns, read_table
+from eurobench_dagster.sources.columns import Columns
+from eurobench_dagster.sources.tables import read_table
 
-COLUMNS = Columns(dict.fromkeys(["id", "question", "A"], pl.String()))
+COLUMNS = Columns(["id", "question", "A"])
 CLEAN = 'id,question,A\n1,"Où, déjà;\nvoilà ""ça""",None\n2,été,NA\n3,null,\n'
 ROWS = [("1", 'Où, déjà;\nvoilà "ça"', "None"), ("2", "été", "NA"), ("3", "null", "")]
 LANGUAGES = load_config().languages
+SOURCE = Source(layout="sheet", tier="human", file="t.csv")
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read_saved(content, name="t.csv", lang="fr", encoding=None):
+    def read_saved(content, name="t.csv", lang="fr", **settings):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(tmp_path / name, COLUMNS, encoding, LANGUAGES[lang].letters).rows()
+        return read_table(
+            tmp_path / name, COLUMNS, SOURCE.model_copy(update={"letters": LANGUAGES[lang].letters, **settings})
+        ).rows()
 
     return read_saved
 
@@ -65,7 +70,7 @@ def test_a_legacy_encoding_is_told_by_the_languages_letters(read, lang, text, en
 
 def test_an_encoding_in_doubt_is_refused_until_it_is_named(read):
     content = "id,question,A\n1,心臓,x\n".encode("shift-jis")
-    with pytest.raises(SourceError, match=r"line 2 is not UTF-8.*`encoding`"):
+    with pytest.raises(SourceError, match=r"not whole UTF-8.*`encoding`"):
         read(content, lang="ja")
     assert read(content, lang="ja", encoding="shift-jis") == [("1", "心臓", "x")]
 
@@ -75,11 +80,10 @@ def test_an_encoding_in_doubt_is_refused_until_it_is_named(read):
     [
         ("t.csv", CLEAN.replace("question", "prompt"), "expected the column question, but found id, prompt, A"),
         ("t.csv", CLEAN.replace("id,question,A", "id,question,A,a"), "two columns named"),
-        ("t.csv", CLEAN[:24], "row 2 has a stray quote or is cut short"),
-        ("t.csv", CLEAN.replace("été", "été, hiver"), "row 3 has 4 cells"),
-        ("t.csv", CLEAN.encode()[:19], "middle of a character"),
+        ("t.csv", CLEAN[:24], "line 2 has a stray quote or is cut short"),
+        ("t.csv", CLEAN.replace("été", "été, hiver"), "line 4 has 4 cells"),
+        ("t.csv", CLEAN.encode()[:19], "not whole UTF-8"),
         ("t.csv", "", "it is empty"),
-        ("t.csv", "id,question,A\n1,,x\n", "the column question is empty in every row"),
         ("t.jsonl", '{"id": 1, "question": "q", "A": "a"}\n{"id": 2, "quest', "JSON object on line 2"),
         ("t.jsonl", '{"id": 1, "prompt": "q", "A": "a"}\n', "expected the column question"),
         ("t.jsonl", "[1, 2]\n", "JSON object on line 1"),
@@ -108,21 +112,21 @@ def test_a_workbook_with_notes_a_title_and_numbers(tmp_path):
         page = book.add_worksheet("work")
         for number, row in enumerate([["Title"], [], ["Id", "Question", "A"], [1, "NA", 2.5], [], [2, "null", 100]]):
             page.write_row(number, 1, row)
-    assert read_table(tmp_path / "t.xlsx", COLUMNS).rows() == [("1", "NA", "2.5"), ("2", "null", "100")]
+    assert read_table(tmp_path / "t.xlsx", COLUMNS, SOURCE).rows() == [("1", "NA", "2.5"), ("2", "null", "100")]
 
 
 def test_large_files_are_refused_unread(tmp_path, monkeypatch):
     with (tmp_path / "t.csv").open("wb") as sparse:
         sparse.truncate(tables.MAX_BYTES + 2**20)
     with pytest.raises(SourceError, match="257 MiB, and the limit is 256 MiB"):
-        read_table(tmp_path / "t.csv", COLUMNS)
+        read_table(tmp_path / "t.csv", COLUMNS, SOURCE)
     monkeypatch.setattr(tables, "MAX_BYTES", 2**20)
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("sheet.xml", " " * 2**21)
     with pytest.raises(SourceError, match="2 MiB"):
-        read_table(tmp_path / "t.xlsx", COLUMNS)
+        read_table(tmp_path / "t.xlsx", COLUMNS, SOURCE)
 
 
 def test_an_index_as_a_spreadsheet_saves_it():
     cells = pl.DataFrame({"n": ["1", " 1.0", "1,00", "1.5", "1.000", "one"]})
-    assert cells.select(whole_number("n"))["n"].to_list() == [1, 1, 1, None, None, None]
+    assert cells.select(whole_number(pl.col("n")))["n"].to_list() == [1, 1, 1, None, None, None]
