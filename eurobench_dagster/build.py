@@ -1,39 +1,48 @@
-"""A whole build: launches the Dagster jobs whose inputs have changed, then `publish`."""
+"""A whole build: launches the `release` job for the languages that need it."""
 
-from eurobench_dagster.errors import OFFLINE, EuroBenchError, some
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from eurobench_dagster.errors import WITHOUT_HUB, EuroBenchError, some
 from eurobench_dagster.harness.settings import load_task_settings
+from eurobench_dagster.pipeline.failures import SKIPPABLE, BuildError, Failure, Kind
 from eurobench_dagster.pipeline.options import Options
-from eurobench_dagster.pipeline.publish import is_published, surveys_of
+from eurobench_dagster.pipeline.publish import is_published, last_published, locked_work
 from eurobench_dagster.pipeline.scope import Build
-from eurobench_dagster.pipeline.store import progress
+from eurobench_dagster.pipeline.status import outdated_languages, was_refused
+from eurobench_dagster.progress import progress
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.swap import ensure_replaceable
 
 
-def build_release(options: Options, only: str | None = None) -> Release:
+@dataclass(frozen=True)
+class Built(Release):
+    changes: Sequence[str] = ()  # what was lost or moved since the last release
+
+
+def build_release(options: Options, only: str | None = None) -> Built:
     """Builds what is out of date, or with `only` just that language, and returns the current release."""
     build = Build.open(options)
     load_task_settings(build.config)  # a mistake should show before the work, not after it
-    languages = {lang for benchmark in build.benchmarks.values() for lang in benchmark.languages}
-    if only and only not in languages:
-        raise EuroBenchError(f"--only {only} is not a language of this build, which has {some(sorted(languages), 40)}.")
+    if only:
+        _check_only(build, only)
     with build.store.lock("build"):
-        with surveys_of(build) as surveys:
+        with locked_work(build) as works:
             ensure_replaceable(options.release)
-            work = {survey.benchmark.name: stale for survey in surveys if (stale := survey.outdated_languages())}
-            if only:
-                work |= {survey.benchmark.name: [only] for survey in surveys if survey.was_refused(only)}
-            if not work and is_published(build, surveys):
+            if is_published(build, works) and not (only and any(was_refused(work, only) for work in works)):
                 progress.warning("Nothing has changed since the last build.")
-                return Release.open(options.release)
-        if only:
-            _refuse_first_build(build, only)
-            work = {name: [only] for name in work if only in build.benchmarks[name].languages}
-        _run_jobs(options, work)
-        return Release.open(options.release)
+                return Built(options.release, Release.open(options.release).manifest)
+            outdated = {only} if only else {lang for work in works for lang in outdated_languages(work)}
+        if failures := _launch(options, [lang for lang in build.languages if lang in outdated] or build.languages[:1]):
+            raise BuildError(failures, build.config.languages, _remedies(build, failures))
+        published = last_published(build)
+        return Built(options.release, Release.open(options.release).manifest, published.warnings if published else ())
 
 
-def _refuse_first_build(build: Build, only: str) -> None:
+def _check_only(build: Build, only: str) -> None:
+    if only not in build.languages:
+        raise EuroBenchError(f"--only {only} is not a language of this build, which has {some(build.languages, 40)}.")
     if unbuilt := [name for name in build.benchmarks if not build.store.was_started(name)]:
         raise EuroBenchError(
             f"--only {only} updates an earlier build, but {build.options.out} has none of {some(unbuilt)}. Build "
@@ -41,22 +50,20 @@ def _refuse_first_build(build: Build, only: str) -> None:
         )
 
 
-def _run_jobs(options: Options, work: dict[str, list[str]]) -> None:
+def _launch(options: Options, languages: list[str]) -> list[Failure]:
     progress.info("starting Dagster")
-    from eurobench_dagster.orchestration.automation import PUBLISH_JOB
-    from eurobench_dagster.orchestration.graph import build_definitions
-    from eurobench_dagster.orchestration.runner import INTERRUPTED, runner
+    from eurobench_dagster.orchestration.graph import RELEASE_JOB, build_definitions
+    from eurobench_dagster.orchestration.runner import runner
 
     with runner(build_definitions(options), options) as dagster:
-        failures = []
-        for name, languages in work.items():
-            try:
-                dagster.run(name, languages)
-                progress.warning("%s: built and checked.", name)
-            except EuroBenchError as error:
-                failures.append(str(error))
-                if str(error).endswith((OFFLINE, INTERRUPTED)):  # the other benchmarks would fare no better
-                    break
-        if failures:
-            raise EuroBenchError("\n".join([*failures, "No release was written; an earlier one is as it was."]))
-        dagster.run(PUBLISH_JOB)
+        return dagster.run(RELEASE_JOB, languages)
+
+
+def _remedies(build: Build, failures: Sequence[Failure]) -> dict[Kind, str]:
+    rest = shlex.join(["eurobench", "build", *replace(build.options, allow_partial=True).to_flags()])
+    hub = f" {WITHOUT_HUB}" if build.origin_kind == "hub" and any(one.kind == "source" for one in failures) else ""
+    untouched = "No release was written; an earlier one is as it was."
+    return {
+        "stale": f"{untouched} Run `eurobench build` without --only.",
+        **dict.fromkeys(SKIPPABLE, f"{untouched}{hub} To build the rest:\n  {rest}"),
+    }

@@ -5,11 +5,12 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+MAX_BYTES = 256 * 2**20  # of an input file; the largest upstream one is about a tenth of this
 SETTLED_NS = 50_000_000  # file times are coarse: a file changed this recently could change again unnoticed
 
 
@@ -18,12 +19,24 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()
 
 
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes whenever a file is saved."""
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
 def file_digest(path: Path) -> str:
     """SHA-256 of a file. A process reads an untouched file only once."""
-    stat = path.stat()
-    if time.time_ns() - stat.st_ctime_ns < SETTLED_NS:
-        return _read_digest.__wrapped__(path, ())
-    return _read_digest(path, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+    version = stamp(path)
+    return (_read_digest if time.time_ns() - version[-1] > SETTLED_NS else _read_digest.__wrapped__)(path, version)
+
+
+def content_of(path: Path) -> str:
+    """The digest of an input, or why there is none. Its reader will say more."""
+    try:
+        return file_digest(path) if path.stat().st_size <= MAX_BYTES else "too large"
+    except OSError:
+        return "unreadable"
 
 
 @lru_cache(maxsize=50_000)
@@ -53,6 +66,16 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """Every file is whole and on disk before the first takes its place. They do so in the order given."""
+    with ExitStack() as stack:
+        for path, data in reversed(list(files.items())):
+            with stack.enter_context(replacing(path)).open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
 
 
 def write_text(path: Path, text: str) -> None:

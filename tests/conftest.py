@@ -65,6 +65,8 @@ def hub(tmp_path, monkeypatch):
         "HF_HUB_CACHE": home / "hub",
         "HF_HUB_DISABLE_XET": 1,
         "HF_HUB_DISABLE_TELEMETRY": 1,
+        "HF_HUB_DISABLE_UPDATE_CHECK": 1,
+        "HF_UPDATE_DOWNLOAD_COUNTS": 0,
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))
@@ -82,6 +84,7 @@ def hub(tmp_path, monkeypatch):
     }
     for name, value in read_on_import.items():
         monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+    monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", server.url)  # behind `hf.create_commit` and the like
     yield server
     server.close()
 

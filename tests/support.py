@@ -15,12 +15,12 @@ from eurobench_dagster.build import build_release
 from eurobench_dagster.config.load import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.files import files_in
-from eurobench_dagster.pipeline import gate
-from eurobench_dagster.pipeline.freshness import Stage, Survey
+from eurobench_dagster.pipeline.failures import BuildError
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.order import run_steps
 from eurobench_dagster.pipeline.publish import publish
-from eurobench_dagster.pipeline.refresh import refresh
 from eurobench_dagster.pipeline.scope import SAMPLE, Build
+from eurobench_dagster.pipeline.work import BenchmarkWork
 from eurobench_dagster.release.fingerprints import locator, mentions_id, release_id
 from eurobench_dagster.release.reader import Release
 
@@ -80,16 +80,13 @@ def reseal(root):
 
 
 def run_stages(options):
-    """The stages in the graph's order, without Dagster, for tests of the data rather than of the orchestration."""
+    """What the `release` job runs, without Dagster, for tests of the data rather than of the orchestration."""
     build = Build.open(options)
-    for benchmark in build.benchmarks.values():
-        survey = Survey(build, benchmark)
-        for stage in (Stage.RAW, Stage.CLEAN):
-            refresh(survey, stage, list(benchmark.languages))
-        refresh(survey, Stage.PLAN)
-        refresh(survey, Stage.PERMUTED, list(benchmark.languages))
-        gate.validate(survey)
-    return publish(build)
+    works = [BenchmarkWork(build, benchmark) for benchmark in build.benchmarks.values()]
+    if failures := [one for work in works for result in run_steps(work, build.languages) for one in result.failures]:
+        raise BuildError(failures, build.config.languages)
+    publish(build)
+    return Release.open(options.release)
 
 
 @dataclass

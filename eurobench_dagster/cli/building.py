@@ -20,16 +20,31 @@ def build(
     benchmark: flags.Benchmarks = None,
     languages: flags.Languages = Options.languages,
     allow_partial: flags.AllowPartial = False,
+    min_tier: flags.MinTier = None,
+    commercial: flags.Commercial = False,
+    exclude_flagged: flags.ExcludeFlagged = None,
     only: Annotated[
         str | None, typer.Option(metavar="LANG", help="Re-run one language and what follows from it.")
     ] = None,
 ) -> None:
-    """Run the Dagster jobs and write the release to OUT/release."""
+    """Run the `release` job, which writes the release to OUT/release."""
     from eurobench_dagster.build import build_release
-    from eurobench_dagster.cli.summary import print_summary
+    from eurobench_dagster.cli.build_table import print_summary
     from eurobench_dagster.cli.terminal import showing_progress
 
-    options = Options(out, config, mirror, sample, seed, tuple(benchmark or ()), languages, allow_partial)
+    options = Options(
+        out,
+        config,
+        mirror,
+        sample,
+        seed,
+        tuple(benchmark or ()),
+        languages,
+        allow_partial,
+        min_tier,
+        commercial,
+        exclude_flagged,
+    )
     with showing_progress():
         release = build_release(options, only)
     print_summary(release)
@@ -44,16 +59,30 @@ def ui(
     benchmark: flags.Benchmarks = None,
     languages: flags.Languages = Options.languages,
     allow_partial: flags.AllowPartial = False,
+    min_tier: flags.MinTier = None,
+    commercial: flags.Commercial = False,
+    exclude_flagged: flags.ExcludeFlagged = None,
     port: Annotated[int, typer.Option(metavar="N", min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
 ) -> None:
     """Open the Dagster UI and daemon on the store and run history of `build`."""
     from eurobench_dagster.orchestration.ui import ui_command
 
-    options = Options(out, config, mirror, sample, seed, tuple(benchmark or ()), languages, allow_partial)
-    command, environment = ui_command(options, port)
-    print(
-        f"Starting http://127.0.0.1:{port}/jobs. Open a benchmark's job and materialise it. Ctrl-C stops.", flush=True
+    options = Options(
+        out,
+        config,
+        mirror,
+        sample,
+        seed,
+        tuple(benchmark or ()),
+        languages,
+        allow_partial,
+        min_tier,
+        commercial,
+        exclude_flagged,
     )
+    command, environment = ui_command(options, port)
+    page = f"http://127.0.0.1:{port}/locations/eurobench/jobs/release"
+    print(f"Starting {page}\nThere, choose Materialize all, All, and Launch. Ctrl-C stops.", flush=True)
     os.execve(sys.executable, command, environment)
 
 

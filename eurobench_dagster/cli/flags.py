@@ -12,13 +12,31 @@ MirrorFolder = Annotated[
 ]
 Sample = Annotated[bool, Option("--sample", help="Read the small built-in sample instead of the sources.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The shuffle seed, instead of the config's.")]
-Benchmarks = Annotated[list[str] | None, Option("--benchmark", metavar="NAME", help="Only this benchmark; repeatable.")]
+Benchmarks = Annotated[
+    list[str] | None,
+    Option("--benchmark", metavar="NAME", help="Only this one; repeatable. `all` adds the optional ones."),
+]
 Languages = Annotated[
     str, Option(metavar="WHICH", help="`europe`, `all`, or codes such as `de,fr`. English is always in.")
 ]
 AllowPartial = Annotated[
     bool,
     Option("--allow-partial", help="Skip absent or unreadable sources, and publish incomplete languages as partial."),
+]
+MinTier = Annotated[
+    str | None,
+    Option(metavar="human|post_edited", envvar="EUROBENCH_MIN_TIER", help="Use only sources of this tier or better."),
+]
+Commercial = Annotated[
+    bool, Option("--commercial", envvar="EUROBENCH_COMMERCIAL", help="Use only sources known to allow commercial use.")
+]
+ExcludeFlagged = Annotated[
+    str | None,
+    Option(
+        metavar="high|medium|low",
+        envvar="EUROBENCH_EXCLUDE_FLAGGED",
+        help="Leave out, in every language, the items that have such a flag in any.",
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ReleaseFolder = Annotated[Path, Argument(metavar="RELEASE", help="A release folder, such as build/release.")]

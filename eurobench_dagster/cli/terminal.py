@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from eurobench_dagster.progress import listening
+
 
 def console(stderr: bool = False) -> Console:
     piped = not (sys.stderr if stderr else sys.stdout).isatty()
@@ -31,18 +33,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], numbers
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Shows the current step beside a spinner, and keeps what is logged as a warning."""
-    screen, logger = console(stderr=True), logging.getLogger("eurobench.progress")
+    screen = console(stderr=True)
     status = screen.status("starting")
 
-    class Handler(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            (screen.print if record.levelno > logging.INFO else status.update)(Text(record.getMessage()))
+    def show(record: logging.LogRecord) -> None:
+        (screen.print if record.levelno > logging.INFO else status.update)(Text(record.getMessage()))
 
-    handler = Handler()
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    try:
-        with status:
-            yield
-    finally:
-        logger.removeHandler(handler)
+    with listening(show), status:
+        yield

@@ -9,7 +9,7 @@ from eurobench_dagster.cli import flags
 from eurobench_dagster.pipeline.options import Options
 
 if TYPE_CHECKING:
-    from eurobench_dagster.training.summary import Summary
+    from eurobench_dagster.training.contents import Summary
 
 DEFAULT_OUT = Options.out / "training"
 NOTICE = "Most of this data is for non-commercial research only, so no default build or upload includes it."

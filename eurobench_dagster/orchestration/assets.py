@@ -1,46 +1,33 @@
-"""One benchmark's assets: raw -> clean -> plan -> permuted -> validated."""
+"""The assets of a benchmark, and `publish`.
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+A benchmark's stages are one step that reports each language by itself. A step for each stage could only pass or fail
+all its languages together, and give them one data version.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import dagster as dg
 
-from eurobench_dagster.config.models import ENGLISH, Benchmark, Source
-from eurobench_dagster.errors import EuroBenchError, explain_os_error
+from eurobench_dagster.config.models import Benchmark, Source
+from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration import checks, metadata
-from eurobench_dagster.pipeline import gate
-from eurobench_dagster.pipeline.freshness import ALL, Stage, Survey
+from eurobench_dagster.orchestration.internals import is_part_of_a_backfill, provenance_tags, version_tags
+from eurobench_dagster.orchestration.resources import RESOURCE_KEYS, explained, open_build
+from eurobench_dagster.pipeline.failures import BuildError, Failure
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.order import STEPS, Result, Step, run_steps
+from eurobench_dagster.pipeline.permute import PERMUTED
 from eurobench_dagster.pipeline.publish import publish
-from eurobench_dagster.pipeline.refresh import refresh
-from eurobench_dagster.pipeline.scope import Build
+from eurobench_dagster.pipeline.raw import RAW
+from eurobench_dagster.pipeline.status import inputs_version, outdated_languages
+from eurobench_dagster.pipeline.validate import VALIDATED
+from eurobench_dagster.pipeline.work import BenchmarkWork
+from eurobench_dagster.release.reader import Release
+from eurobench_dagster.store.entries import code_digest
+from eurobench_dagster.store.freshness import ALL
 
-DESCRIPTIONS = {
-    Stage.RAW: "Each language's rows as its sources have them. A fallback is read only if an item needs it.",
-    Stage.CLEAN: "One row for each item, from the best source that has a sound one, with repairs and errata applied.",
-    Stage.PLAN: "Each split's items and permutations, which balance the letters and are shared by all languages.",
-    Stage.PERMUTED: "The rows as they are released. Languages that a new plan has outdated follow by themselves.",
-    Stage.VALIDATED: "The gate: every language is up to date, and its files have passed the blocking checks.",
-}
-
-
-@contextmanager
-def explained() -> Iterator[None]:
-    """Shows what a user can repair as a plain failure in the UI."""
-    try:
-        yield
-    except EuroBenchError as error:
-        raise dg.Failure(str(error), allow_retries=False) from None
-    except OSError as error:
-        raise dg.Failure(explain_os_error(error), allow_retries=False) from None
-
-
-def asked_partitions(context: dg.AssetExecutionContext, everything: Sequence[str]) -> Sequence[str]:
-    """A run without a partition or range means all of them. Dagster would let a reversed range succeed."""
-    asked = context.partition_keys if context.has_partition_key or context.has_partition_key_range else everything
-    if not asked:
-        raise EuroBenchError(f"The partition range is empty or reversed. The order is {', '.join(everything)}.")
-    return asked
+PUBLISH = "publish"
 
 
 def source_key(source: Source) -> dg.AssetKey:
@@ -49,103 +36,133 @@ def source_key(source: Source) -> dg.AssetKey:
     )
 
 
-def source_assets(sources: Sequence[Source]) -> list[dg.AssetSpec]:
-    """Upstream repositories and local files, for the lineage."""
+def inputs_key(benchmark: str) -> dg.AssetKey:
+    return dg.AssetKey([benchmark, "inputs"])
+
+
+def outside_assets(benchmarks: Sequence[Benchmark], languages: dg.PartitionsDefinition) -> list[dg.AssetSpec]:
+    """What no run writes: repositories, a user's files, and the state of each language's inputs."""
+    sources = {source_key(source): source for benchmark in benchmarks for source in benchmark.sources}
+    watched = "Each language's source files, config and errata, as the sensor `inputs_changed` last saw them."
     return [
         dg.AssetSpec(key, group_name="sources", description=source.credit or None, metadata=metadata.of_source(source))
-        for key, source in {source_key(source): source for source in sources}.items()
+        for key, source in sources.items()
+    ] + [
+        dg.AssetSpec(
+            inputs_key(benchmark.name), group_name=benchmark.name, description=watched, partitions_def=languages
+        )
+        for benchmark in benchmarks
     ]
 
 
-def benchmark_assets(options: Options, benchmark: Benchmark) -> list[dg.AssetsDefinition]:
-    name, languages = benchmark.name, dg.StaticPartitionsDefinition(list(benchmark.languages))
-    keys = {stage: dg.AssetKey([name, stage.value]) for stage in DESCRIPTIONS}
+def observe_inputs(work: BenchmarkWork, lang: str) -> dg.AssetObservation:
+    return dg.AssetObservation(inputs_key(work.name), partition=lang, tags=version_tags(inputs_version(work, lang)))
 
-    @contextmanager
-    def surveying() -> Iterator[Survey]:
-        """Reads the config anew, so that an erratum needs no reload."""
-        with explained():
-            build = Build.open(options)
+
+def _spec(benchmark: Benchmark, step: Step, languages: dg.PartitionsDefinition) -> dg.AssetSpec:
+    parents = [dg.AssetKey([benchmark.name, stage.name]) for stage in step.after]
+    parents += [inputs_key(benchmark.name)] if step.per_language else []
+    return dg.AssetSpec(
+        [benchmark.name, step.stage.name],
+        deps=parents + ([] if step.after else list(dict.fromkeys(map(source_key, benchmark.sources)))),
+        group_name=benchmark.name,
+        description=step.description,
+        partitions_def=languages if step.per_language else None,
+        code_version=code_digest()[:16],
+        skippable=True,
+    )
+
+
+def benchmark_assets(options: Options, benchmark: Benchmark, languages: dg.PartitionsDefinition) -> dg.AssetsDefinition:
+    name, specs = benchmark.name, {step: _spec(benchmark, step, languages) for step in STEPS}
+
+    @dg.multi_asset(
+        name=f"build_{name}",
+        specs=list(specs.values()),
+        check_specs=checks.check_specs(benchmark, languages),
+        can_subset=True,
+        backfill_policy=dg.BackfillPolicy.single_run(),
+        required_resource_keys=RESOURCE_KEYS,
+    )
+    def stages(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        with explained(context):
+            build, asked = open_build(context, options), _asked_languages(context, languages.get_partition_keys())
+            if name not in build.benchmarks:
+                raise EuroBenchError(f"The config no longer builds {name}. Reload the definitions under Deployment.")
             with build.store.lock(name):
                 build.store.mark_started(name)  # from now on, `publish` waits for this benchmark
-                yield Survey(build, build.benchmarks[name])
+                work, failures = BenchmarkWork(build, build.benchmarks[name]), list[Failure]()
+                asked |= dict.fromkeys(outdated_languages(work) if is_part_of_a_backfill(context.run) else [])
+                steps = [step for step in STEPS if specs[step].key in context.selected_asset_keys]
+                for result in run_steps(work, asked, steps):
+                    failures += result.failures
+                    yield from _report(context, work, specs[result.step], result, list(asked))
+                    asked |= dict.fromkeys(result.computed if result.step.stage is PERMUTED else [])
+                yield from checks.evaluations(context, work, list(asked), failures)
+            if failures:
+                raise BuildError(failures, build.config.languages)
 
-    def asset(
-        stage: Stage, deps: list[dg.AssetKey], partitioned: bool, specs: Sequence[dg.AssetCheckSpec] = ()
-    ) -> Callable[[Callable[..., object]], dg.AssetsDefinition]:
-        return dg.asset(
-            key=keys[stage],
-            deps=deps,
-            group_name=name,
-            description=DESCRIPTIONS[stage],
-            partitions_def=languages if partitioned else None,
-            backfill_policy=dg.BackfillPolicy.single_run() if partitioned else None,
-            check_specs=specs,
-        )
+    return stages
 
-    def run_partitions(context: dg.AssetExecutionContext, survey: Survey, stage: Stage) -> list[str]:
-        """Returns the languages that were asked for or followed."""
-        asked = asked_partitions(context, list(benchmark.languages))
-        result = refresh(survey, stage, asked)
-        for lang, entry in result.entries.items():
-            facts = metadata.of_language(stage, entry, lang in result.computed)
-            if lang in asked:
-                context.add_asset_metadata(facts, asset_key=keys[stage], partition_key=lang)
-            else:
-                context.log_event(dg.AssetMaterialization(keys[stage], partition=lang, metadata=facts))
-        return [lang for lang in benchmark.languages if lang in result.entries]
 
-    @asset(Stage.RAW, list(dict.fromkeys(map(source_key, benchmark.sources))), partitioned=True)
-    def raw(context: dg.AssetExecutionContext) -> None:
-        with surveying() as survey:
-            run_partitions(context, survey, Stage.RAW)
+def _asked_languages(context: dg.AssetExecutionContext, everything: Sequence[str]) -> dict[str, None]:
+    """A run without a partition or range means all of them. Dagster would let a reversed range succeed."""
+    if not (context.has_partition_key or context.has_partition_key_range):
+        return dict.fromkeys(everything)
+    first, last = context.partition_key_range
+    if not {first, last} <= {*everything} or everything.index(first) > everything.index(last):
+        raise EuroBenchError(f"The partition range is empty or reversed. The order is {', '.join(everything)}.")
+    return dict.fromkeys(everything[everything.index(first) : everything.index(last) + 1])
 
-    @asset(Stage.CLEAN, [keys[Stage.RAW]], partitioned=True)
-    def clean(context: dg.AssetExecutionContext) -> None:
-        with surveying() as survey:
-            run_partitions(context, survey, Stage.CLEAN)
 
-    @asset(Stage.PLAN, [keys[Stage.CLEAN]], partitioned=False)
-    def plan() -> dg.MaterializeResult[None]:
-        with surveying() as survey:
-            return dg.MaterializeResult(metadata=metadata.of_plan(refresh(survey, Stage.PLAN).entries[ALL]))
-
-    per_language = checks.language_specs(keys[Stage.PERMUTED], benchmark, languages)
-
-    @asset(Stage.PERMUTED, [keys[Stage.CLEAN], keys[Stage.PLAN]], partitioned=True, specs=per_language)
-    def permuted(context: dg.AssetExecutionContext) -> Iterator[checks.Event]:
-        with surveying() as survey:
-            verdicts = gate.verdicts(survey, run_partitions(context, survey, Stage.PERMUTED))
-            yield dg.MaterializeResult()
-            yield from checks.language_results(context, per_language, survey, verdicts)
-
-    whole = checks.balance_specs(keys[Stage.VALIDATED], benchmark)
-
-    @asset(Stage.VALIDATED, [keys[Stage.PERMUTED]], partitioned=False, specs=whole)
-    def validated() -> Iterator[checks.Event]:
-        with surveying() as survey:
-            balance = checks.balance_results(whole, name, gate.verdicts(survey, [ENGLISH])[ENGLISH])
-            try:
-                gate.validate(survey)
-            except EuroBenchError:
-                yield from balance
-                raise
-        yield dg.MaterializeResult(metadata={"languages": len(survey.benchmark.languages)})
-        yield from balance
-
-    return [raw, clean, plan, permuted, validated]
+def _report(
+    context: dg.AssetExecutionContext, work: BenchmarkWork, spec: dg.AssetSpec, result: Result, asked: list[str]
+) -> Iterator[Any]:
+    """A language that failed gets no materialisation, which is how Dagster knows to show it in red."""
+    stage = result.step.stage
+    if not result.step.per_language:
+        if ALL in result.computed:
+            entry = work.current(stage)
+            version = entry.inputs if stage is VALIDATED else entry.files["items.arrow"]
+            shown = metadata.of_benchmark(work, stage)
+            yield dg.MaterializeResult(asset_key=spec.key, metadata=shown, data_version=dg.DataVersion(version[:16]))
+        return
+    if stage is RAW:
+        yield from (observe_inputs(work, lang) for lang in result.computed)
+    parents = {dep.asset_key: context.instance.get_latest_data_version_record(dep.asset_key) for dep in spec.deps}
+    provenance = provenance_tags(str(spec.code_version), parents)
+    for lang in dict.fromkeys([*result.computed, *asked]):
+        if lang in result.computed:
+            entry = work.current(stage, lang)
+            version, shown = entry.digest[:16], metadata.of_language(work, stage, lang, result.computed[lang])
+            for notice in entry.record.notices if stage is PERMUTED else []:
+                context.log.warning(f"{work.name} in {work.build.config.languages[lang].name}: {notice.message}")
+        elif lang not in work.benchmark.languages:
+            version, shown = "not-offered", {"dagster/row_count": 0, "work": checks.not_offered(work, lang)}
+        else:
+            continue
+        yield dg.AssetMaterialization(spec.key, partition=lang, metadata=shown, tags=provenance | version_tags(version))
 
 
 def publish_asset(options: Options, benchmarks: Sequence[str]) -> dg.AssetsDefinition:
     @dg.asset(
-        name="publish",
-        deps=[dg.AssetKey([name, Stage.VALIDATED.value]) for name in benchmarks],
+        name=PUBLISH,
+        deps=[dg.AssetKey([name, VALIDATED.name]) for name in benchmarks],
         group_name="release",
-        description="Writes the release in one step, and uploads it if the settings name a repository. "
-        "Refuses if anything is out of date or has failed a check.",
+        code_version=code_digest()[:16],
+        required_resource_keys=RESOURCE_KEYS,
     )
-    def release() -> dg.MaterializeResult[None]:
-        with explained():
-            return dg.MaterializeResult(metadata=metadata.of_release(publish(Build.open(options))))
+    def release(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+        """Writes the release in one step, and uploads it if the settings name a repository.
+
+        Refuses if anything is out of date or has failed a check.
+        """
+        with explained(context):
+            build = open_build(context, options)
+            published = publish(build)
+            for warning in published.warnings:
+                context.log.warning(warning)
+            shown = metadata.of_release(Release.open(build.options.release), published)
+            return dg.MaterializeResult(metadata=shown, data_version=dg.DataVersion(published.release_id))
 
     return release

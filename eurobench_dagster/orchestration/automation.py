@@ -1,65 +1,75 @@
-"""The scheduled rebuild, and the sensor that watches upstream repositories."""
+"""The scheduled rebuild, and the sensors that watch a build's inputs and the upstream repositories."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
 
 from eurobench_dagster.config.yaml_files import mistake
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.orchestration.assets import source_key
+from eurobench_dagster.orchestration import checks
+from eurobench_dagster.orchestration.assets import observe_inputs, source_key
+from eurobench_dagster.orchestration.internals import check_targets, partition_range
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import Build
+from eurobench_dagster.pipeline.status import inputs_version, was_edited
+from eurobench_dagster.pipeline.work import BenchmarkWork
 
-PUBLISH_JOB = "publish_release"
-ROUND = "eurobench/rebuild"  # tags the runs of one scheduled rebuild
-
-
-def partition_range(languages: Sequence[str]) -> dict[str, str]:
-    """Run tags that make one run cover the partitions from the first to the last of `languages`."""
-    return {"dagster/asset_partition_range_start": languages[0], "dagster/asset_partition_range_end": languages[-1]}
+ROUND = "eurobench/rebuild"  # tags the runs of a scheduled rebuild
 
 
-def rebuild(build: Build, jobs: Mapping[str, Any]) -> tuple[dg.ScheduleDefinition, dg.SensorDefinition]:
-    """A schedule can start one job only. So it starts the first, and each success starts the next, `publish` last."""
-    order, settings = [*build.benchmarks, PUBLISH_JOB], build.config.settings
-
-    def request(job: str, round_id: str) -> dg.RunRequest:
-        tags = partition_range(list(build.benchmarks[job].languages)) if job in build.benchmarks else {}
-        return dg.RunRequest(run_key=f"{round_id} {job}", job_name=job, tags={**tags, ROUND: round_id})
-
-    def start(context: dg.ScheduleEvaluationContext) -> dg.RunRequest:
-        return request(order[0], context.scheduled_execution_time.isoformat())
-
+def rebuild_schedule(build: Build, release: Any) -> dg.ScheduleDefinition:
+    settings = build.config.settings
     try:
-        schedule = dg.ScheduleDefinition(
+        return dg.ScheduleDefinition(
             name="rebuild",
-            job=jobs[order[0]],
+            job=release,
             cron_schedule=settings.cron,
             execution_timezone=settings.timezone,
-            execution_fn=start,
-            description="Rebuilds every benchmark in turn, and publishes once after all have passed.",
+            execution_fn=lambda _: dg.RunRequest(tags=partition_range(build.languages) | {ROUND: "true"}),
+            description="Runs `release` for every language.",
         )
     except dg.DagsterInvalidDefinitionError as error:
         key = "timezone" if "timezone" in str(error) else "cron"
         raise mistake(build.config.folder / "settings.yaml", [key], str(error)) from None
 
-    @dg.run_status_sensor(
-        run_status=dg.DagsterRunStatus.SUCCESS,
-        monitored_jobs=[jobs[name] for name in order[:-1]],
-        request_jobs=[jobs[name] for name in order[1:]],
-        default_status=dg.DefaultSensorStatus.RUNNING,
-        minimum_interval_seconds=5,
-        description="Starts the next job of a scheduled rebuild when one has passed. Ignores all other runs.",
-    )
+
+def continuing_sensor(build: Build, release: Any, benchmark_jobs: Sequence[Any]) -> dg.SensorDefinition:
+    @dg.run_status_sensor(run_status=dg.DagsterRunStatus.SUCCESS, monitored_jobs=benchmark_jobs, request_job=release)
     def continue_rebuild(context: dg.RunStatusSensorContext) -> dg.RunRequest | dg.SkipReason:
+        """Runs `release` after one benchmark's job that is tagged `eurobench/rebuild`. The schedule doesn't need it."""
         run = context.dagster_run
         if ROUND not in run.tags:
-            return dg.SkipReason("Not part of a scheduled rebuild.")
-        return request(order[order.index(run.job_name) + 1], run.tags[ROUND])
+            return dg.SkipReason(f"The run has no tag {ROUND}.")
+        return dg.RunRequest(run_key=run.run_id, tags=partition_range(build.languages))
 
-    return schedule, continue_rebuild
+    return continue_rebuild
+
+
+def inputs_sensor(options: Options) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+    def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Marks each language whose source files, config or errata were edited since its last run. Starts no run."""
+        build, before = Build.open(options), json.loads(context.cursor or "{}")
+        marked: dict[str, dict[str, list[str]]] = {}
+        events: list[dg.AssetObservation | dg.AssetCheckEvaluation] = []
+        for name, benchmark in build.benchmarks.items():
+            work, was = BenchmarkWork(build, benchmark), before.get(name, {})
+            edited = [lang for lang in benchmark.languages if was_edited(work, lang)]
+            check = dg.AssetCheckKey(checks.checked_asset(name), checks.UP_TO_DATE)
+            targets = check_targets(context.instance, check.asset_key, [*edited, *was])
+            # A mark is given again after a run that didn't clear it.
+            marked[name] = now = {lang: [inputs_version(work, lang), str(targets.get(lang))] for lang in edited}
+            for lang in benchmark.languages:
+                if now.get(lang) != was.get(lang):
+                    outcome = checks.freshness(work, lang, current=lang not in now)
+                    events += [observe_inputs(work, lang), outcome.evaluation(check, lang, targets.get(lang))]
+        names = {build.config.languages[lang].name: None for languages in marked.values() for lang in languages}
+        message = f"In need of a run: {', '.join(names)}." if names else "Nothing that was built has been edited."
+        return dg.SensorResult(skip_reason=message, asset_events=events, cursor=json.dumps(marked))
+
+    return inputs_changed
 
 
 def upstream_sensor(options: Options) -> dg.SensorDefinition:

@@ -1,117 +1,140 @@
-"""Shows the gate's findings and the audit's flags as Dagster asset checks."""
+"""Shows each language's verdicts and flags as Dagster asset checks."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from typing import Any, NamedTuple
 
 import dagster as dg
 import polars as pl
-from dagster._core.definitions.asset_checks.asset_check_evaluation import (
-    AssetCheckEvaluationTargetMaterializationData as Target,
-)
 
-from eurobench_dagster.config.models import Benchmark
-from eurobench_dagster.errors import some
-from eurobench_dagster.pipeline.freshness import Stage, Survey
-from eurobench_dagster.pipeline.gate import failed_checks
-from eurobench_dagster.quality.findings import KEPT, Finding
+from eurobench_dagster.config.models import ENGLISH, Benchmark
+from eurobench_dagster.orchestration.internals import check_targets
+from eurobench_dagster.orchestration.metadata import table
+from eurobench_dagster.orchestration.resources import IN_THE_UI
+from eurobench_dagster.pipeline.clean import CLEAN
+from eurobench_dagster.pipeline.failures import BuildError, Failure
+from eurobench_dagster.pipeline.permute import PERMUTED
+from eurobench_dagster.pipeline.validate import CHECKED, VALIDATED
+from eurobench_dagster.pipeline.work import BenchmarkWork
+from eurobench_dagster.quality.findings import Finding
 from eurobench_dagster.transform import ledger
 
-Event = dg.MaterializeResult[None] | dg.AssetCheckResult | dg.AssetCheckEvaluation
-AUDIT = "audit"
+UP_TO_DATE, SOURCES, ALIGNMENT, AUDIT, BALANCE = "up_to_date", "sources", "alignment", "audit", "balance"
+FLAGS_SHOWN = 200
 _PER_LANGUAGE = {
+    UP_TO_DATE: "The language's sources, config and errata are as they were at its last run.",
+    SOURCES: "Its sources and errata can be read, and give it the items that it should have.",
+    ALIGNMENT: "Its text is English's item by item: not shifted, reordered, blank, or another language's.",
     "schema": "Columns, types and values are as documented (pandera).",
     "parallel": "Items, order, keys and permutations equal English's (pandera).",
     "shuffle": "The shuffle rules hold, and undoing a permutation gives the source's options.",
     "accounting": "For every source, rows read = rows kept + rows dropped.",
-    AUDIT: "No translation has a flag of high severity. Flags never block a release.",
+    AUDIT: "No item has an open flag of high severity. Flags never block a release.",
+}
+# A build that goes on in spite of these fails the check with a warning.
+_NOTICES = {
+    SOURCES: {"skipped_benchmark", "skipped_language", "partial", "unused_rows"},
+    ALIGNMENT: {"unsound_rows", "wrong_language"},
 }
 
 
-def language_specs(
-    asset: dg.AssetKey, benchmark: Benchmark, languages: dg.PartitionsDefinition
-) -> list[dg.AssetCheckSpec]:
-    return [
-        dg.AssetCheckSpec(name, asset=asset, description=text, blocking=name != AUDIT, partitions_def=languages)
+class Outcome(NamedTuple):
+    passed: bool
+    description: str | None = None
+    metadata: dict[str, Any] = {}
+    blocks: bool = False
+
+    @property
+    def severity(self) -> dg.AssetCheckSeverity:
+        return dg.AssetCheckSeverity.ERROR if self.blocks else dg.AssetCheckSeverity.WARN
+
+    def evaluation(
+        self, check: dg.AssetCheckKey, lang: str | None = None, target: Any = None
+    ) -> dg.AssetCheckEvaluation:
+        return dg.AssetCheckEvaluation(
+            check.asset_key, check.name, self.passed, self.metadata, target, self.severity, self.description,
+            blocking=check.name not in (UP_TO_DATE, AUDIT), partition=lang,
+        )  # fmt: skip
+
+
+def checked_asset(benchmark: str) -> dg.AssetKey:
+    return dg.AssetKey([benchmark, PERMUTED.name])
+
+
+def check_specs(benchmark: Benchmark, languages: dg.PartitionsDefinition) -> list[dg.AssetCheckSpec]:
+    asset, gate = checked_asset(benchmark.name), dg.AssetKey([benchmark.name, VALIDATED.name])
+    even = "Right letters are even in each split and subject. Only warns where pins, a lock or size forbid that."
+    specs = [
+        dg.AssetCheckSpec(
+            name, asset=asset, description=text, blocking=name not in (UP_TO_DATE, AUDIT), partitions_def=languages
+        )
         for name, text in _PER_LANGUAGE.items()
-        if name != "shuffle" or benchmark.shape != "maths"
-    ]
+    ] + [dg.AssetCheckSpec(BALANCE, asset=gate, description=even, blocking=True)]
+    return [spec for spec in specs if benchmark.shape != "maths" or spec.name not in ("shuffle", BALANCE)]
 
 
-def balance_specs(asset: dg.AssetKey, benchmark: Benchmark) -> list[dg.AssetCheckSpec]:
-    text = "Right letters are even in each split and subject. Only warns where pins, a lock or size forbid that."
-    return (
-        []
-        if benchmark.shape == "maths"
-        else [dg.AssetCheckSpec("balance", asset=asset, description=text, blocking=True)]
-    )
+def not_offered(work: BenchmarkWork, lang: str) -> str:
+    return f"{work.benchmark.title} has no {work.build.config.languages[lang].name} in this build's config."
 
 
-def language_results(
-    context: dg.AssetExecutionContext,
-    specs: Sequence[dg.AssetCheckSpec],
-    survey: Survey,
-    verdicts: dict[str, list[Finding]],
-) -> Iterator[Event]:
-    """An evaluation for each language, which a ranged run doesn't get by itself, then each check's overall result.
-
-    Call it after the materialisations: the UI shows an evaluation only while it names its language's latest one.
-    """
-    latest = context.instance.fetch_materializations(specs[0].asset_key, limit=len(verdicts)).records
-    targets = {
-        record.partition_key: Target(storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp)
-        for record in latest
-    }
-    own = context.partition_key if context.has_partition_key else None  # Dagster files the overall result there
-    flags = {lang: _flagged(survey, lang) for lang in verdicts}
-
-    def result(check: str, languages: Sequence[str]) -> dg.AssetCheckResult:
-        if check == AUDIT:
-            return _flags(pl.concat(flags[lang] for lang in languages))
-        found = [finding for lang in languages for finding in verdicts[lang] if finding.check == check]
-        return _result(check, survey.benchmark.name, found)
-
-    for spec, lang in product(specs, verdicts):
-        if lang != own:
-            one = result(spec.name, [lang])
-            yield dg.AssetCheckEvaluation(
-                spec.asset_key, spec.name, one.passed, one.metadata, targets.get(lang), one.severity,
-                one.description, blocking=spec.blocking, partition=lang,
-            )  # fmt: skip
-    yield from (result(spec.name, [own] if own else list(verdicts)) for spec in specs)
+def freshness(work: BenchmarkWork, lang: str, current: bool) -> Outcome:
+    if current:
+        return Outcome(True)
+    name, remedy = work.build.config.languages[lang].name, IN_THE_UI["stale"].format(codes=lang)
+    return Outcome(False, f"{name} needs a run: its sources, config or errata have changed. {remedy}")
 
 
-def balance_results(specs: Sequence[dg.AssetCheckSpec], benchmark: str, findings: list[Finding]) -> Iterator[Event]:
-    for spec in specs:
-        yield _result(spec.name, benchmark, [finding for finding in findings if finding.check == spec.name])
+def evaluations(
+    context: dg.AssetExecutionContext, work: BenchmarkWork, languages: Sequence[str], failures: Sequence[Failure]
+) -> Iterator[dg.AssetCheckEvaluation | dg.AssetCheckResult]:
+    """The selected checks, for each language by itself. Call it after the materialisations."""
+    selected = {key.name: key for key in context.selected_asset_check_keys}
+    targets = check_targets(context.instance, checked_asset(work.name), languages)
+    for lang in languages if selected.keys() - {BALANCE} else []:
+        for name, outcome in _outcomes(work, lang, failures).items():
+            if name in selected:
+                yield outcome.evaluation(selected[name], lang, targets.get(lang))
+    if BALANCE in selected and not work.why_stale(CHECKED, ENGLISH):
+        outcome = of_findings(BALANCE, work.current(CHECKED, ENGLISH).record.findings)
+        yield dg.AssetCheckResult(
+            asset_key=selected[BALANCE].asset_key,
+            check_name=BALANCE,
+            passed=outcome.passed,
+            severity=outcome.severity,
+            description=outcome.description,
+        )
 
 
-def _result(check: str, benchmark: str, findings: list[Finding]) -> dg.AssetCheckResult:
-    if not findings:
-        return dg.AssetCheckResult(check_name=check, passed=True)
-    blocking = [finding for finding in findings if finding.blocking]
-    return dg.AssetCheckResult(
-        check_name=check,
-        passed=False,
-        severity=dg.AssetCheckSeverity.ERROR if blocking else dg.AssetCheckSeverity.WARN,
-        description=f"{len(findings)} findings.",
-        metadata={
-            "failing_ids": ", ".join(dict.fromkeys(finding.id for finding in findings if finding.id)),
-            "findings": failed_checks(benchmark, blocking) if blocking else "\n".join(map(str, findings)),
-        },
-    )
+def _outcomes(work: BenchmarkWork, lang: str, failures: Sequence[Failure]) -> dict[str, Outcome]:
+    if lang not in work.benchmark.languages:
+        return dict.fromkeys(_PER_LANGUAGE, Outcome(True, not_offered(work, lang)))
+    own = [failure for failure in failures if failure.lang == lang and failure.kind != "stale"]
+    if work.why_stale(CHECKED, lang):
+        check = ALIGNMENT if any(failure.kind == "misaligned" for failure in own) else SOURCES
+        message = BuildError(own, work.build.config.languages).explain(IN_THE_UI)
+        return {check: Outcome(False, message, blocks=True)} if own else {UP_TO_DATE: freshness(work, lang, False)}
+    findings = [*work.current(CHECKED, lang).record.findings, *(found for failure in own for found in failure.findings)]
+    outcomes = {name: of_findings(name, findings) for name in _PER_LANGUAGE}
+    for check, kinds in _NOTICES.items():
+        notices = [notice.message for notice in work.current(CLEAN, lang).record.notices if notice.kind in kinds]
+        if notices and outcomes[check].passed:
+            outcomes[check] = Outcome(False, f"{work.build.config.languages[lang].name}: {' '.join(notices)}")
+    return outcomes | {AUDIT: _of_flags(work.current(PERMUTED, lang).frame("ledger").filter(action="flagged"))}
 
 
-def _flagged(survey: Survey, lang: str) -> pl.DataFrame:
-    entry = survey.current(Stage.PERMUTED, lang)
-    return (entry.frame("ledger") if entry.files else ledger.join([])).filter(action="flagged")
+def of_findings(check: str, findings: Sequence[Finding]) -> Outcome:
+    if not (found := list(dict.fromkeys(finding for finding in findings if finding.check == check))):
+        return Outcome(True)
+    rows = table([finding.model_dump(include={"split", "id", "message"}) for finding in found])
+    description = found[0].message + (f" (the first of {len(found):,} findings)" if len(found) > 1 else "")
+    return Outcome(False, description, {"findings": rows}, any(finding.blocking for finding in found))
 
 
-def _flags(flags: pl.DataFrame) -> dg.AssetCheckResult:
-    serious = flags.filter(severity="high")["id"].unique(maintain_order=True)
-    counts = dict(flags["reason"].value_counts().sort("reason").iter_rows())
-    return dg.AssetCheckResult(
-        check_name=AUDIT,
-        passed=serious.is_empty(),
-        severity=dg.AssetCheckSeverity.WARN,
-        metadata={"flags": flags.height, "failing_ids": some(serious, KEPT), **counts},
-    )
+def _of_flags(flags: pl.DataFrame) -> Outcome:
+    if flags.is_empty():
+        return Outcome(True)
+    high = flags.filter(severity="high").height
+    worst = flags.sort(pl.col("severity").cast(ledger.SEVERITY), maintain_order=True).head(FLAGS_SHOWN)
+    rest = f" The table has the worst {FLAGS_SHOWN}, and ledger.jsonl all." if flags.height > FLAGS_SHOWN else ""
+    description = f"{flags.height:,} flags in all splits, {high:,} of them high. Decide them in report.html.{rest}"
+    rows = table(worst.select("id", "reason", "severity", "detail", "split").to_dicts())
+    return Outcome(not high, description, {"flags": rows})

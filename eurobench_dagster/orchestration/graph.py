@@ -6,11 +6,14 @@ import warnings
 import dagster as dg
 
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.orchestration.assets import benchmark_assets, publish_asset, source_assets
-from eurobench_dagster.orchestration.automation import PUBLISH_JOB, rebuild, upstream_sensor
-from eurobench_dagster.orchestration.training import training_definitions
+from eurobench_dagster.orchestration import automation
+from eurobench_dagster.orchestration.assets import benchmark_assets, outside_assets, publish_asset
+from eurobench_dagster.orchestration.resources import resources_of
+from eurobench_dagster.orchestration.training import training_assets, training_job
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import Build
+
+RELEASE_JOB, PUBLISH_JOB = "release", "publish_release"
 
 warnings.filterwarnings("ignore", category=dg.PreviewWarning)  # partitioned checks
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
@@ -26,24 +29,35 @@ def executor_from_environment() -> dg.ExecutorDefinition:
 def build_definitions(options: Options, executor: dg.ExecutorDefinition = dg.in_process_executor) -> dg.Definitions:
     """Steps share nothing but the store, so any executor will do. In process is the quickest on one machine."""
     build = Build.open(options)
-    assets = {name: benchmark_assets(options, benchmark) for name, benchmark in build.benchmarks.items()}
-    descriptions = {
-        name: f"{benchmark.title}: materialise all languages, or one. Then run `{PUBLISH_JOB}`."
+    languages = dg.StaticPartitionsDefinition(build.languages)  # shared, as one job can hold only one set
+    stages = {name: benchmark_assets(options, benchmark, languages) for name, benchmark in build.benchmarks.items()}
+    publish = publish_asset(options, list(stages))
+    release = dg.define_asset_job(
+        RELEASE_JOB,
+        [*stages.values(), publish],
+        description="Start here. Builds, checks and publishes every benchmark, for all languages or for some.",
+    )
+    parts = [
+        dg.define_asset_job(name, [stages[name]], description=f"{benchmark.title} alone. Publishes nothing.")
         for name, benchmark in build.benchmarks.items()
-    }
-    assets[PUBLISH_JOB] = [publish_asset(options, list(build.benchmarks))]
-    descriptions[PUBLISH_JOB] = "Writes the release from the validated benchmarks."
-    # One job cannot hold two sets of partitions, so each benchmark has its own.
-    jobs = {
-        name: dg.define_asset_job(name, selection, description=descriptions[name]) for name, selection in assets.items()
-    }
-    schedule, chain = rebuild(build, jobs)
-    sources = source_assets([source for benchmark in build.benchmarks.values() for source in benchmark.sources])
-    benchmarks = dg.Definitions(
-        assets=[*sources, *(asset for group in assets.values() for asset in group)],
-        jobs=jobs.values(),
-        schedules=[schedule],
-        sensors=[chain, upstream_sensor(options)],
+        if name != RELEASE_JOB
+    ]
+    only_publish = dg.define_asset_job(PUBLISH_JOB, [publish], description="Publishes what has been built and checked.")
+    archives = os.environ.get("EUROBENCH_ARCHIVES", "").strip()
+    return dg.Definitions(
+        assets=[
+            *outside_assets([*build.benchmarks.values()], languages),
+            *stages.values(),
+            publish,
+            *training_assets(),
+        ],
+        jobs=[release, *parts, only_publish, training_job(options, archives or None, folder="training")],
+        schedules=[automation.rebuild_schedule(build, release)],
+        sensors=[
+            automation.inputs_sensor(options),
+            automation.upstream_sensor(options),
+            automation.continuing_sensor(build, release, parts),
+        ],
+        resources=resources_of(options),
         executor=executor,
     )
-    return dg.Definitions.merge(benchmarks, training_definitions(options))

@@ -1,6 +1,7 @@
 """The Dagster instance that `eurobench build` and `eurobench ui` share."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -8,8 +9,8 @@ import dagster as dg
 import yaml
 from filelock import FileLock
 
-from eurobench_dagster.files import write_text
-from eurobench_dagster.orchestration.event_log import PooledEventLog
+from eurobench_dagster.files import digest, replacing, write_text
+from eurobench_dagster.orchestration.internals import NO_COMPUTE_LOGS
 from eurobench_dagster.pipeline.options import Options
 
 
@@ -17,8 +18,7 @@ def dagster_home(options: Options) -> Path:
     """`DAGSTER_HOME` if it is set, as on a team's instance. Otherwise one beside the store, made if need be."""
     if home := os.environ.get("DAGSTER_HOME"):
         return Path(home)
-    folder = options.workspace.absolute() / "dagster"
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder = _safe_in_a_url(options.workspace.absolute()) / "dagster"
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():  # made aside, so that a kill cannot leave half a database
             draft = folder.with_suffix(".new")
@@ -31,17 +31,29 @@ def dagster_home(options: Options) -> Path:
     return folder
 
 
+def _safe_in_a_url(folder: Path) -> Path:
+    """Dagster puts its databases' paths into URLs unquoted, so it is shown an unusual one through a link."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not re.search(r"[?%#]", str(folder)):
+        return folder
+    link = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "eurobench", digest(str(folder))[:16])
+    with replacing(link) as temporary:
+        temporary.symlink_to(folder)
+    return link
+
+
 def _configure(folder: Path) -> None:
     event_log = {
-        "module": PooledEventLog.__module__,
-        "class": PooledEventLog.__name__,
+        "module": "eurobench_dagster.orchestration.event_log",
+        "class": "PooledEventLog",
         "config": {"base_dir": str(folder / "history")},
     }
     settings = {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
         "event_log_storage": event_log,
-        "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+        "compute_logs": NO_COMPUTE_LOGS,
+        "python_logs": {"python_log_level": "WARNING"},  # of the terminal; the UI still gets every event
     }
     write_text(
         folder / "dagster.yaml",

@@ -1,18 +1,24 @@
 """What the Dagster UI shows of each asset. Data goes in as text or tables, never as Markdown."""
 
 import json
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 import dagster as dg
 
 from eurobench_dagster.config.models import TEST, Source
-from eurobench_dagster.pipeline.freshness import Stage
-from eurobench_dagster.pipeline.store import Entry
+from eurobench_dagster.pipeline.clean import CLEAN
+from eurobench_dagster.pipeline.permute import PERMUTED
+from eurobench_dagster.pipeline.plan import PLAN
+from eurobench_dagster.pipeline.publish import Published
+from eurobench_dagster.pipeline.raw import RAW
+from eurobench_dagster.pipeline.work import BenchmarkWork
 from eurobench_dagster.release.reader import Release
+from eurobench_dagster.store.freshness import Stage
 from eurobench_dagster.transform.columns import LETTERS
 
-PREVIEW_ROWS, PREVIEW_WIDTH = 3, 160
+PREVIEW_ROWS, CELL_WIDTH = 3, 300
 
 
 def of_source(source: Source) -> dict[str, Any]:
@@ -23,68 +29,70 @@ def of_source(source: Source) -> dict[str, Any]:
     return facts
 
 
-def of_language(stage: Stage, entry: Entry, computed: bool) -> dict[str, Any]:
-    facts, sources = entry.facts, entry.facts.get("sources", {})
-    shown: dict[str, Any] = {
-        "dagster/row_count": sum(facts["language"]["rows"].values()) if "language" in facts else facts.get("rows", 0),
-        "work": "computed" if computed else "skipped: inputs, config and code are unchanged",
-        "source": ", ".join(sources) or "none",
-        "revision": ", ".join(source["revision"] or "none" for source in sources.values()) or "none",
-        "inputs_digest": entry.inputs[:16],
-    }
-    if facts["notices"]:
-        shown["warnings"] = " ".join(notice["message"] for notice in facts["notices"])
-    if not shown["dagster/row_count"]:
-        return shown
-    if stage != Stage.RAW:
-        shown["drops"] = _pairs(facts["drops"]) or "none"
-    if "letters" in facts:
-        shown["letters"] = _letters(facts["letters"])
-    if stage == Stage.PERMUTED:
+def of_language(work: BenchmarkWork, stage: Stage[Any], lang: str, computed: bool) -> dict[str, Any]:
+    read = work.current(RAW, lang).record if stage is RAW else work.current(CLEAN, lang).record
+    rows, extra = read.rows, dict[str, Any]()
+    if stage is not RAW and rows:
+        extra["drops_in_all_splits"] = _pairs(work.current(CLEAN, lang).record.drops) or "none"
+    if stage is PERMUTED and (described := (entry := work.current(PERMUTED, lang)).record.language):
+        extra["dropped_in_every_language"] = sum(rows.values()) - sum(described.rows.values())
+        rows = described.rows
+        if letters := entry.record.letters:
+            extra["test_letters"] = _pairs({LETTERS[place]: count for place, count in letters.items()})
         with (entry.folder / f"{TEST}.jsonl").open("rb") as file:
-            rows = [json.loads(line) for line in islice(file, PREVIEW_ROWS)]
-    else:
-        rows = entry.frame("rows", PREVIEW_ROWS).to_dicts()
-    return shown | {"preview": _table(rows)}
+            extra["test_preview"] = table([_preview(json.loads(line)) for line in islice(file, PREVIEW_ROWS)])
+    notices = " ".join(notice.message for notice in work.current(stage, lang).record.notices)
+    return {
+        "language": work.build.config.languages[lang].name,
+        "dagster/row_count": sum(rows.values()),
+        "rows_by_split": _pairs(rows) or "none",
+        **({"warnings": notices} if notices else {}),
+        "work": "computed" if computed else "skipped: inputs, config and code are unchanged",
+        "source": ", ".join(read.sources) or "none",
+        "revision": ", ".join(source.revision or "none" for source in read.sources.values()) or "none",
+        **extra,
+    }
 
 
-def of_plan(entry: Entry) -> dict[str, Any]:
-    shown = {"items": _pairs(entry.facts["items"]), "dropped_everywhere": entry.frame("ledger").height}
-    for split, letters in entry.facts["letters"].items():
-        shown |= {f"{split}_letters_{when}": _letters(counts) for when, counts in letters.items()}
-    return shown | {"locked": _pairs(entry.facts["locked"]) or "none", "inputs_digest": entry.inputs[:16]}
+def of_benchmark(work: BenchmarkWork, stage: Stage[Any]) -> dict[str, Any]:
+    if stage is not PLAN:
+        return {"languages": len(work.benchmark.languages)}
+    plan = work.current(PLAN).record
+    shown: dict[str, Any] = {"items": _pairs(plan.items) or "none", "seed": str(work.build.seed)}
+    for split, letters in plan.letters.items():
+        shown |= {f"{split}_letters_{when}": _pairs(dict(zip(LETTERS, row, strict=False))) for when, row in letters}
+    return shown | {"locked": _pairs(plan.locked) or "none"}
 
 
-def of_release(release: Release) -> dict[str, Any]:
+def of_release(release: Release, published: Published) -> dict[str, Any]:
     manifest = release.manifest
+    warnings = [
+        {"benchmark": notice.benchmark, "language": manifest.names.get(notice.lang or ""), "warning": notice.message}
+        for notice in manifest.warnings
+    ]
     return {
         "release_id": manifest.release_id,
         "path": dg.MetadataValue.path(str(release.root)),
         "languages": _pairs({name: len(benchmark.languages) for name, benchmark in manifest.benchmarks.items()}),
-        "warnings": "\n".join(
-            f"{notice.benchmark} {notice.lang or ''}: {notice.message}" for notice in manifest.warnings
-        )
-        or "none",
+        "since_the_last_release": "\n".join(published.warnings) or "nothing was lost or moved",
+        "warnings": table(warnings) if warnings else "none",
     }
 
 
-def _pairs(counts: dict[str, int]) -> str:
+def table(rows: Sequence[Mapping[str, object]]) -> dg.MetadataValue[Any]:
+    records = [
+        dg.TableRecord({name: "" if cell is None else str(cell)[:CELL_WIDTH] for name, cell in row.items()})
+        for row in rows
+    ]
+    return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in rows[0]]))
+
+
+def _pairs(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.items())
 
 
-def _letters(counts: list[int]) -> str:
-    return _pairs(dict(zip(LETTERS, counts, strict=False)))
-
-
-def _table(rows: list[dict[str, Any]]) -> dg.MetadataValue[Any]:
-    def cells(row: dict[str, Any]) -> dict[str, Any]:
-        texts = {
-            "id": row["id"],
-            "question": row["question"],
-            "choices": " / ".join(row.get("choices", [])),
-            "answer": row["answer"],
-        }
-        return {name: str(text)[:PREVIEW_WIDTH] for name, text in texts.items()}
-
-    schema = dg.TableSchema([dg.TableColumn(name) for name in ("id", "question", "choices", "answer")])
-    return dg.MetadataValue.table([dg.TableRecord(cells(row)) for row in rows], schema)
+def _preview(row: dict[str, Any]) -> dict[str, object]:
+    if "choices" not in row:
+        return {name: row[name] for name in ("id", "question", "answer")}
+    options = "  ".join(f"{letter}) {text}" for letter, text in zip(LETTERS, row["choices"], strict=False))
+    return {"id": row["id"], "question": row["question"], "options": options, "answer": LETTERS[row["answer"]]}

@@ -1,4 +1,4 @@
-"""Runs the graph's own jobs in this process, and turns a failed run into a plain error."""
+"""Runs the graph's own jobs in this process, and says as data what failed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,11 +8,12 @@ import dagster as dg
 import sqlalchemy.exc
 
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.orchestration.automation import partition_range
 from eurobench_dagster.orchestration.instance import dagster_home
+from eurobench_dagster.orchestration.internals import partition_range
+from eurobench_dagster.orchestration.resources import FAILURES
+from eurobench_dagster.pipeline.failures import Failure
 from eurobench_dagster.pipeline.options import Options
 
-INTERRUPTED = "The run was interrupted. Build again to go on from there."
 _FROM_CLI = "eurobench/cli"
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -23,14 +24,13 @@ class Runner:
     instance: dg.DagsterInstance
     tags: dict[str, str]
 
-    def run(self, job: str, partitions: Sequence[str] = ()) -> None:
-        """Runs one job over the range of `partitions`, which are in the job's order."""
+    def run(self, job: str, partitions: Sequence[str] = ()) -> list[Failure]:
+        """Runs one job over the range of `partitions`, which are in the job's order. Returns what failed."""
         tags = self.tags | (partition_range(partitions) if partitions else {})
         result = self.definitions.resolve_job_def(job).execute_in_process(
             _QUIET, self.instance, raise_on_error=False, tags=tags
         )
-        if not result.success:
-            raise EuroBenchError(_why_failed(result))
+        return [] if result.success else list(_failures(result))
 
 
 @contextmanager
@@ -50,20 +50,16 @@ def runner(definitions: dg.Definitions, options: Options) -> Iterator[Runner]:
         ) from None
 
 
-def _why_failed(result: dg.ExecuteInProcessResult) -> str:
-    checks = [
-        check
-        for check in result.get_asset_check_evaluations()
-        if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR
-    ]
-    if overall := [check for check in checks if check.partition is None] or checks:
-        return "\n".join(str(check.metadata["findings"].value) for check in overall)
-    failures = [event.step_failure_data for event in result.get_step_failure_events()]
-    if not failures or any(failure.error and "Interrupt" in (failure.error.cls_name or "") for failure in failures):
-        return INTERRUPTED
-    return "\n".join(
-        str(failure.user_failure_data.description)
-        if failure.user_failure_data
-        else f"A fault in EuroBench:\n{failure.error}"
-        for failure in failures
-    )
+def _failures(result: dg.ExecuteInProcessResult) -> Iterator[Failure]:
+    steps = [event.step_failure_data for event in result.get_step_failure_events()]
+    if not steps or any(
+        step.error and step.error.cls_name == dg.DagsterExecutionInterruptedError.__name__ for step in steps
+    ):
+        raise EuroBenchError("The run was interrupted. Build again to go on from there.")
+    for step in steps:
+        if not (explained := step.user_failure_data):
+            yield Failure(kind="other", cause=f"A fault in EuroBench:\n{step.error}")
+        elif isinstance(data := explained.metadata.get(FAILURES), dg.JsonMetadataValue):
+            yield from map(Failure.model_validate, data.value or [])
+        else:
+            yield Failure(kind="other", cause=str(explained.description))

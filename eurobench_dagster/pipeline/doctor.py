@@ -12,10 +12,10 @@ from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
 from eurobench_dagster.config.yaml_files import place
 from eurobench_dagster.errors import OFFLINE, EuroBenchError, NetworkError, some
 from eurobench_dagster.pipeline.gather import Raw, judged, needs_of, read_english, wanted_items
-from eurobench_dagster.pipeline.refresh import WORKERS
 from eurobench_dagster.pipeline.scope import Build
-from eurobench_dagster.pipeline.store import progress
+from eurobench_dagster.progress import progress
 from eurobench_dagster.sources.read import Problem, read_source
+from eurobench_dagster.threads import WORKERS
 from eurobench_dagster.transform.merge import OUTSIDE, lacking
 
 Aspect = Literal["revision", "files", "columns", "join"]

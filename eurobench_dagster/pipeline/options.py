@@ -8,6 +8,7 @@ from pathlib import Path
 from eurobench_dagster.errors import EuroBenchError
 
 _PREFIX = "EUROBENCH_"
+_ON = ("1", "true", "yes", "on")
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,12 @@ class Options:
     mirror: Path | None = None
     sample: bool = False
     seed: int | None = None
-    benchmarks: tuple[str, ...] = ()  # all, if empty
+    benchmarks: tuple[str, ...] = ()  # the default ones, if empty
     languages: str = "europe"
     allow_partial: bool = False
+    min_tier: str | None = None  # these three fall back on the settings
+    commercial: bool = False
+    exclude_flagged: str | None = None
 
     @property
     def release(self) -> Path:
@@ -29,6 +33,14 @@ class Options:
     def workspace(self) -> Path:
         """Holds all that a build keeps beside the release, so that it never touches other files in `out`."""
         return self.out / ".eurobench"
+
+    def to_flags(self) -> list[str]:
+        """The flags of `eurobench build` that give these options."""
+        flags = [word for name in self.benchmarks for word in ("--benchmark", name)]
+        for name, value in asdict(self).items():
+            if name != "benchmarks" and value != getattr(Options, name):
+                flags += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        return flags
 
     def to_environment(self) -> dict[str, str]:
         def text(value: object) -> str:
@@ -44,7 +56,9 @@ class Options:
             return environment.get(_PREFIX + name, "").strip()
 
         def switch(name: str) -> bool:
-            return text(name).lower() in ("1", "true", "yes")
+            if text(name).lower() not in (*_ON, "", "0", "false", "no", "off"):
+                raise EuroBenchError(f"{_PREFIX}{name} is `{text(name)}`. Set it to true or false.")
+            return text(name).lower() in _ON
 
         if text("SEED") and not text("SEED").removeprefix("-").isdecimal():
             raise EuroBenchError(f"{_PREFIX}SEED is `{text('SEED')}`. Set it to a whole number.")
@@ -57,4 +71,7 @@ class Options:
             benchmarks=tuple(filter(None, text("BENCHMARKS").split(","))),
             languages=text("LANGUAGES") or cls.languages,
             allow_partial=switch("ALLOW_PARTIAL"),
+            min_tier=text("MIN_TIER") or None,
+            commercial=switch("COMMERCIAL"),
+            exclude_flagged=text("EXCLUDE_FLAGGED") or None,
         )

@@ -10,7 +10,7 @@ Check = Literal["files", "schema", "parallel", "shuffle", "balance", "accounting
 KEPT = 20  # findings kept for each file and message
 
 
-class Finding(BaseModel):
+class Finding(BaseModel, frozen=True):
     check: Check
     message: str
     lang: str | None = None

@@ -11,8 +11,7 @@ from eurobench_dagster.quality.accounting import Account, check_accounts
 from eurobench_dagster.quality.findings import Finding
 from eurobench_dagster.quality.rules import check_balance, check_options, check_shuffle
 from eurobench_dagster.quality.schemas import check_parallel, check_schema
-from eurobench_dagster.transform.columns import COLUMNS
-from eurobench_dagster.transform.pins import pins_in_ledger
+from eurobench_dagster.transform.columns import COLUMNS, ITEM
 
 BATCH_BYTES = 64 * 2**20
 
@@ -30,6 +29,7 @@ def inspect(
     languages: Mapping[str, LanguageFiles],
     english_files: LanguageFiles,
     lines: pl.DataFrame,
+    pinned: Mapping[str, Mapping[str, str]],
     locked: dict[str, int],
 ) -> list[Finding]:
     """`lines` is the benchmark's ledger. A language with a broken schema gets no further checks."""
@@ -38,7 +38,8 @@ def inspect(
         others = [lang for lang in languages if lang != ENGLISH]
         message = "cannot be compared, as English's files are unsound"
         return broken + [Finding(check="parallel", lang=lang, message=message) for lang in others]
-    pins, found = pins_in_ledger(lines), []
+    pairs = [(split, *pin) for split, pins in pinned.items() for pin in pins.items()]
+    pins, found = pl.DataFrame(pairs, schema=dict.fromkeys([*ITEM, "groups"], pl.String), orient="row"), []
     for batch in _batches(languages):
         rows, unreadable = _read(shape, batch)
         faults = unreadable + check_schema(rows, shape)
@@ -59,7 +60,9 @@ def inspect(
 
 def _check_moves(rows: pl.DataFrame, languages: Mapping[str, LanguageFiles], pins: pl.DataFrame) -> list[Finding]:
     before = [
-        files.unshuffled().with_columns(file_lang=pl.lit(lang)) for lang, files in languages.items() if files.unshuffled
+        files.unshuffled().select(*ITEM, "choices", "answer", file_lang=pl.lit(lang))
+        for lang, files in languages.items()
+        if files.unshuffled
     ]
     return check_shuffle(rows, pins) + (check_options(rows, pl.concat(before)) if before else [])
 

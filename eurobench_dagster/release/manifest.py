@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from eurobench_dagster.config.licences import is_non_commercial
 from eurobench_dagster.config.models import Choices, Shape
 from eurobench_dagster.quality.accounting import Account
 
@@ -55,6 +56,7 @@ class BenchmarkEntry(BaseModel):
     languages: dict[str, LanguageEntry]  # English first
     letters: dict[str, Letters]  # by split; empty for maths
     locked: dict[str, int]  # by split: items whose permutation came from a lock
+    pins: dict[str, dict[str, str]] = {}  # by split and id: the groups (`AB|C|D`) of an item with a pinned option
     notes: list[str] = []
     default: bool = True
     move_answer: bool = True
@@ -83,6 +85,8 @@ class Manifest(BaseModel):
     sources: dict[str, SourceEntry]  # by `source_dataset`
     benchmarks: dict[str, BenchmarkEntry]
     warnings: list[Notice]
+    names: dict[str, str] = {}  # of every language that a benchmark offers
+    prompts: dict[str, str] = {}  # who wrote each language's prompts
     files: dict[str, str] = {}  # path -> SHA-256
 
     @property
@@ -95,7 +99,7 @@ class Manifest(BaseModel):
 
     @property
     def non_commercial(self) -> list[str]:
-        return [dataset for dataset, source in self.sources.items() if source.non_commercial]
+        return [dataset for dataset, source in self.sources.items() if is_non_commercial(source)]
 
 
 def rows_path(benchmark: str, lang: str, split: str) -> str:

@@ -49,6 +49,8 @@ class Release:
 
     def pins(self, benchmark: str, split: str) -> dict[str, str]:
         """The groups (`AB|C|D`, in the source's order) of each item that has a pinned option."""
+        if self.manifest.format_version > 1:
+            return self.manifest.benchmarks[benchmark].pins.get(split, {})
         pins = pins_in_ledger(self.ledger.filter(benchmark=benchmark, split=split))
         return dict(pins.select("id", "groups").iter_rows())
 

@@ -33,8 +33,9 @@ def verify(release: Release) -> list[Finding]:
         if ENGLISH not in languages:
             found.append(Finding(check="files", file=MANIFEST, message=f"{name} has no English"))
             continue
+        pins = {split: release.pins(name, split) for split in benchmark.letters}
         for finding in inspect(
-            benchmark.shape, languages, languages[ENGLISH], ledger.filter(benchmark=name), benchmark.locked
+            benchmark.shape, languages, languages[ENGLISH], ledger.filter(benchmark=name), pins, benchmark.locked
         ):
             file = (
                 rows_path(name, finding.lang, finding.split)

@@ -8,8 +8,7 @@ from typing import NamedTuple, Protocol
 
 from eurobench_dagster.config.models import Source
 from eurobench_dagster.errors import SourceError
-from eurobench_dagster.files import file_digest, files_in
-from eurobench_dagster.sources.tables import MAX_BYTES
+from eurobench_dagster.files import files_in
 
 
 class Origin(Protocol):
@@ -22,7 +21,7 @@ class Origin(Protocol):
     def revision(self, source: Source) -> str | None: ...
 
     def state(self, source: Source) -> object:
-        """A value that changes whenever the source's files do. Never uses the network."""
+        """A value that changes whenever the source does, but for the content of a mirror's files. Uses no network."""
 
 
 class Match(NamedTuple):
@@ -76,11 +75,9 @@ class Mirror:
     def revision(self, source: Source) -> str | None:
         return source.revision
 
-    def state(self, source: Source) -> object:
-        paths = [
-            match.path for pattern in source.files for match in matching(pattern, source.name, self._paths(source))
-        ]
-        return dict(zip(paths, map(local_state, self.fetch(source, paths)), strict=True))
+    def state(self, source: Source) -> list[str]:
+        paths = self._paths(source)
+        return [match.path for pattern in source.files for match in matching(pattern, source.name, paths)]
 
     def _paths(self, source: Source) -> list[str]:
         if source.repo not in self._listings:
@@ -88,8 +85,8 @@ class Mirror:
         return self._listings[source.repo]
 
 
-def local_state(path: Path) -> str:
-    try:
-        return file_digest(path) if path.stat().st_size <= MAX_BYTES else "too large"
-    except OSError:
-        return "unreadable"
+def editable_files(source: Source, origin: Origin) -> list[Path]:
+    """The source's files that someone can change here."""
+    if source.file:
+        return [source.file]
+    return origin.fetch(source, origin.state(source)) if isinstance(origin, Mirror) else []

@@ -74,8 +74,8 @@ def read_archive(path: Path, name: str, source: TrainingSource, max_mib: int) ->
                 return _read_tar(stream, path.name, source.patterns, max_mib)
         except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, ValueError, RuntimeError) as error:
             cause = str(error).partition("\n")[0][:120] or "it ends too early"
-            raise DamagedArchiveError(f"{path.name} is cut short or damaged ({cause}). {_AGAIN}") from None
-    raise DamagedArchiveError(f"{path.name} is {_stand_in(start)}. {_AGAIN}")
+            raise DamagedArchiveError(f"{path.name} is cut short or damaged ({cause})", remedy=_AGAIN) from None
+    raise DamagedArchiveError(f"{path.name} is {_stand_in(start)}", remedy=_AGAIN)
 
 
 def _stand_in(start: bytes) -> str:
@@ -141,7 +141,8 @@ def _choose(members: Mapping[str, Member], patterns: list[str], read: Callable[[
 def _refuse_escapes(name: str, paths: Iterable[str]) -> None:
     if outside := next(filter(leaves_folder, paths), None):
         raise DamagedArchiveError(
-            f"{name} holds {outside[:100]!r}, a path outside its folder, so it was not read. Get its authors' own copy"
+            f"{name} holds {outside[:100]!r}, a path outside its folder, so it was not read",
+            remedy="Get its authors' own copy",
         )
 
 

@@ -9,17 +9,18 @@ import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.pipeline.store import jsonl, progress
+from eurobench_dagster.progress import progress
 from eurobench_dagster.quality.accounting import Account
 from eurobench_dagster.quality.audit import audit_english
 from eurobench_dagster.quality.findings import Finding
 from eurobench_dagster.quality.findings import summary as listing
 from eurobench_dagster.release.manifest import LEDGER
+from eurobench_dagster.store.entries import jsonl
+from eurobench_dagster.training.contents import SourceSummary, SplitSummary, Summary
+from eurobench_dagster.training.gather import NAME, Items, TrainingWork, read_sources
 from eurobench_dagster.training.output import write_output
 from eurobench_dagster.training.readers import OPTIONS
-from eurobench_dagster.training.settings import SPLITS, SourceName
-from eurobench_dagster.training.stages import CLEAN, NAME, RAW, TEST_PASSAGES, Assembly
-from eurobench_dagster.training.summary import Skipped, SourceSummary, SplitSummary, Summary
+from eurobench_dagster.training.settings import SPLITS, SourceName, TrainingSource
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.columns import COLUMNS, ITEM
 from eurobench_dagster.transform.plan import permute, plan_permutations
@@ -39,16 +40,11 @@ def shuffle(items: pl.DataFrame, seed: int) -> pl.DataFrame:
     return rows.select("split", *COLUMNS["passages"])
 
 
-def draft(assembly: Assembly) -> Draft:
+def draft(work: TrainingWork) -> Draft:
     from eurobench_dagster.training.checks import check_files  # pandera is slow to import
 
-    names, seed = assembly.sources(), assembly.build.seed
-    cleaned = [assembly.current(CLEAN, name) for name in names]
-    skipped = [
-        Skipped(source=assembly.settings.sources[name].title, splits=splits, cause=cause)
-        for name in names
-        for splits, cause in assembly.current(RAW, name).facts["skipped"]
-    ]
+    entries, seed = read_sources(work), work.build.seed
+    cleaned, skipped = entries.values(), [skip for entry in entries.values() for skip in entry.record.skipped]
     items = pl.concat(entry.frame("rows") for entry in cleaned)
     if items.is_empty():
         causes = [f"  {skip.source}: {skip.cause}." for skip in skipped] or ["  The rules dropped every item."]
@@ -57,21 +53,22 @@ def draft(assembly: Assembly) -> Draft:
     rows = shuffle(items, seed)
     lines = ledger.join([*(entry.frame("ledger") for entry in cleaned), _flags(rows)])
     lines = lines.with_columns(benchmark=pl.lit(NAME), lang=pl.lit(ENGLISH))
-    sources = {name: _describe(assembly, name, rows, lines) for name in names}
+    sources = {
+        name: _describe(work.settings.sources[name], entry.record, rows, lines) for name, entry in entries.items()
+    }
     data = {split: jsonl(rows.filter(split=split).drop("split")) for split in map(str, SPLITS)}
     findings = check_files(data, items, lines, list(_accounts(sources)))
     files = {**{f"{split}.jsonl": content for split, content in data.items()}, LEDGER: jsonl(lines)}
     right = Counter(rows.select("split", "answer").iter_rows())
-    passages = assembly.current(TEST_PASSAGES).facts
     summary = Summary(
         seed=seed,
-        test_passages=passages["rows"],
+        test_passages=len(work.test_passages),
         letters={split: [right[split, place] for place in range(OPTIONS)] for split in SPLITS},
         sources=sources,
         skipped=skipped,
         warnings=[
-            *passages["warnings"],
-            *_size_warnings(assembly, sources),
+            *(f"Belebele's {one.message} Passages that it lacks were not checked." for one in work.belebele.notices),
+            *_size_warnings(work, sources),
             *(f"{split}.jsonl is empty." for split, content in data.items() if not content),
             *(f"`{finding.split}`: {finding.message}." for finding in findings),
         ],
@@ -80,17 +77,13 @@ def draft(assembly: Assembly) -> Draft:
     return Draft(files, summary, findings)
 
 
-def publish(assembly: Assembly, result: Draft) -> None:
+def publish(work: TrainingWork, result: Draft) -> None:
     if blocking := [finding for finding in result.findings if finding.blocking]:
-        raise EuroBenchError(failed_checks(blocking))
-    write_output(assembly.build.options, result.files, result.summary)
-
-
-def failed_checks(findings: list[Finding]) -> str:
-    return (
-        f"The training set failed its checks, so nothing was written:\n{listing(findings)}\n"
-        "No source file should cause this: please report a fault in EuroBench."
-    )
+        raise EuroBenchError(
+            f"The training set failed its checks, so nothing was written:\n{listing(blocking)}\n"
+            "No source file should cause this: please report a fault in EuroBench."
+        )
+    write_output(work.build.options, result.files, result.summary)
 
 
 def _flags(rows: pl.DataFrame) -> pl.DataFrame:
@@ -98,17 +91,16 @@ def _flags(rows: pl.DataFrame) -> pl.DataFrame:
     return audit_english(rows).drop("source").join(sources, on=ITEM).select(ledger.FIELDS)
 
 
-def _describe(assembly: Assembly, name: SourceName, rows: pl.DataFrame, lines: pl.DataFrame) -> SourceSummary:
+def _describe(source: TrainingSource, items: Items, rows: pl.DataFrame, lines: pl.DataFrame) -> SourceSummary:
     """Rows read, kept and dropped are each counted where they arose, so that the accounting check can disagree."""
-    source, facts = assembly.settings.sources[name], assembly.current(RAW, name).facts
     kept = Counter(rows.filter(source_dataset=source.title)["split"])
     dropped = lines.filter(action="dropped", source=source.title).sort("reason")
     splits = {
         split: SplitSummary(read=read, kept=kept[split], dropped=Counter(dropped.filter(split=split)["reason"]))
-        for split, read in facts["read"].items()
+        for split, read in items.read.items()
     }
     described = source.model_dump(mode="json", include={"title", "url", "licence", "credit"})
-    return SourceSummary(**described, sha256=facts["sha256"], splits=splits)
+    return SourceSummary(**described, sha256=items.sha256, splits=splits)
 
 
 def _accounts(sources: dict[SourceName, SourceSummary]) -> Iterator[Account]:
@@ -118,8 +110,8 @@ def _accounts(sources: dict[SourceName, SourceSummary]) -> Iterator[Account]:
             yield Account(source=source.title, split=split, read=counts.read, kept=counts.kept, dropped=dropped)
 
 
-def _size_warnings(assembly: Assembly, sources: dict[SourceName, SourceSummary]) -> Iterator[str]:
+def _size_warnings(work: TrainingWork, sources: dict[SourceName, SourceSummary]) -> Iterator[str]:
     for name, source in sources.items():
-        for split, expected in assembly.settings.sources[name].sizes.items():
+        for split, expected in work.settings.sources[name].sizes.items():
             if (counts := source.splits.get(split)) and counts.read != expected:
                 yield f"{source.title} has {counts.read:,} questions in `{split}`, where {expected:,} are expected."

@@ -13,7 +13,6 @@ from eurobench_dagster.quality.findings import Finding, findings_in
 from eurobench_dagster.quality.rules import check_balance, check_options, check_shuffle
 from eurobench_dagster.quality.schemas import check_schema
 from eurobench_dagster.transform.columns import ITEM
-from eurobench_dagster.transform.pins import pins_in_ledger
 
 
 def check_files(
@@ -27,7 +26,7 @@ def check_files(
     ]
     if broken := [finding for rows in splits for finding in check_schema(rows, "passages")]:
         return broken
-    rows, pins = pl.concat(splits), pins_in_ledger(lines)
+    rows, pins = pl.concat(splits), unshuffled.select(*ITEM, "groups")
     moves = (
         check_shuffle(rows, pins)
         or check_options(rows, unshuffled.with_columns(file_lang=pl.lit(ENGLISH)))

@@ -1,38 +1,32 @@
 """Puts a finished training set in its folder, and never replaces a file that it didn't write."""
 
 import os
-import shutil
 from collections.abc import Mapping
-from pathlib import Path
 
 from eurobench_dagster.errors import EuroBenchError, some
-from eurobench_dagster.files import file_digest
+from eurobench_dagster.files import file_digest, write_together
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.release.manifest import LEDGER
+from eurobench_dagster.training.contents import SUMMARY, Summary, read_summary
 from eurobench_dagster.training.settings import SPLITS
-from eurobench_dagster.training.summary import SUMMARY, Summary, read_summary
 
-FILES = [*(f"{split}.jsonl" for split in SPLITS), LEDGER, SUMMARY]  # the summary is put in place last
-
-
-def _staging(options: Options) -> Path:
-    return options.workspace / "training-staging"
+FILES = [*(f"{split}.jsonl" for split in SPLITS), LEDGER, SUMMARY]
 
 
 def ensure_replaceable(options: Options) -> None:
     out = options.out
     if out.exists() and not out.is_dir():
         raise EuroBenchError(f"{out} is a file. Name a folder with --out.")
-    current, interrupted = read_summary(out), read_summary(_staging(options))
+    current, intended = read_summary(out), read_summary(options.workspace)
 
-    def is_ours(path: Path) -> bool:
-        if path.is_symlink() or not path.is_file():
+    def is_ours(name: str) -> bool:
+        if (out / name).is_symlink() or not (out / name).is_file():
             return False
-        if path.name == SUMMARY:
+        if name == SUMMARY:
             return current is not None
-        return file_digest(path) in [summary.files.get(path.name) for summary in (current, interrupted) if summary]
+        return file_digest(out / name) in [summary.files.get(name) for summary in (current, intended) if summary]
 
-    if foreign := [name for name in FILES if os.path.lexists(out / name) and not is_ours(out / name)]:
+    if foreign := [name for name in FILES if os.path.lexists(out / name) and not is_ours(name)]:
         raise EuroBenchError(
             f"{out} holds {some(foreign)}, which `eurobench training-set` didn't write or which changed since, so "
             "nothing was written. Move that away, or choose another --out."
@@ -40,16 +34,8 @@ def ensure_replaceable(options: Options) -> None:
 
 
 def write_output(options: Options, files: Mapping[str, bytes], summary: Summary) -> None:
-    """Every file is whole and on disk before the first one is put in place."""
+    """A copy of the summary goes first, so that after a kill the new files are known as ours."""
     ensure_replaceable(options)
-    staging = _staging(options)
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
-    for name, data in {**files, SUMMARY: f"{summary.model_dump_json(indent=2)}\n".encode()}.items():
-        with (staging / name).open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-    for name in FILES:
-        (staging / name).replace(options.out / name)
-    staging.rmdir()
+    described = f"{summary.model_dump_json(indent=2)}\n".encode()
+    named = {options.out / name: data for name, data in {**files, SUMMARY: described}.items()}
+    write_together({options.workspace / SUMMARY: described, **named})

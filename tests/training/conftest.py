@@ -4,8 +4,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from eurobench_dagster.training import download
-
 
 @pytest.fixture(autouse=True)
 def _loopback_only(monkeypatch):
@@ -43,7 +41,7 @@ def server(monkeypatch):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.replies, server.requests, server.waits = f"http://127.0.0.1:{server.server_port}", {}, [], []
-        monkeypatch.setattr(download, "sleep", server.waits.append)
+        monkeypatch.setattr("time.sleep", server.waits.append)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -14,22 +14,19 @@ import pytest
 from eurobench_dagster.config.load import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.pipeline.options import Options
-from eurobench_dagster.training import assemble, stages
+from eurobench_dagster.training import assemble, gather
+from eurobench_dagster.training.contents import read_summary
+from eurobench_dagster.training.gather import TrainingWork
 from eurobench_dagster.training.output import FILES as WRITTEN
 from eurobench_dagster.training.output import ensure_replaceable, write_output
 from eurobench_dagster.training.settings import load_training_settings
-from eurobench_dagster.training.stages import Assembly
-from eurobench_dagster.training.summary import read_summary
 from eurobench_dagster.transform.columns import COLUMNS
 from tests.training.archives import FILES, SCIQ_DEV, SETTINGS, packed, write_files, write_mirror, write_packed
 
 
 def run(options, archives):
-    assembly = Assembly.open(options, archives)
-    stages.read_test_passages(assembly)
-    for name in stages.read_sources(assembly, assembly.sources()):
-        stages.clean_source(assembly, name)
-    assemble.publish(assembly, assemble.draft(assembly))
+    work = TrainingWork(options, archives)
+    assemble.publish(work, assemble.draft(work))
     return read_summary(options.out)
 
 
@@ -132,15 +129,15 @@ def test_allow_partial_excuses_neither_all_sources_nor_belebele(options, whole, 
     assert written(options.out) == written(whole[0].out)
 
 
-def test_an_outdated_source_blocks_the_files(options, whole, tmp_path):
-    with pytest.raises(EuroBenchError, match="`clean` of race is missing or out of date"):
-        assemble.draft(Assembly.open(replace(options, seed=7), whole[1]))
-    config = edited_config(tmp_path / "config", lambda text: text.replace("title: SciQ", "title: Science"))
-    with pytest.raises(EuroBenchError, match="`raw` of sciq is missing or out of date"):
-        assemble.draft(Assembly.open(replace(options, config=config), whole[1]))
-    mirror = write_files(tmp_path / "hub", {"facebook/belebele/data/eng_Latn.jsonl": "{}"})
-    with pytest.raises(EuroBenchError, match="`test_passages` is missing or out of date"):
-        assemble.draft(Assembly.open(replace(options, mirror=mirror), whole[1]))
+def test_a_source_is_read_again_when_its_content_changes_and_not_when_it_moves(options, tmp_path, monkeypatch):
+    read, honest = [], gather.read_items
+    monkeypatch.setattr(gather, "read_items", lambda name, *rest: read.append(name) or honest(name, *rest))
+    archives = write_packed(tmp_path / "elsewhere")
+    run(options, archives)
+    assert read == []
+    write_files(archives, {path: text.replace("right", "right now") for path, text in FILES["sciq"].items()})
+    run(options, archives)
+    assert set(read) == {"sciq"} and b"right now" in written(options.out)["dev.jsonl"]
 
 
 def test_downloads_give_the_same_rows_and_a_bad_one_is_not_kept(whole, server, tmp_path):

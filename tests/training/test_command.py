@@ -1,6 +1,7 @@
 """The command, and its job in the graph."""
 
 import json
+from itertools import product
 
 import dagster as dg
 import polars as pl
@@ -11,9 +12,8 @@ from eurobench_dagster.cli.app import app
 from eurobench_dagster.config.load import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.harness.training_pool import training_pool
-from eurobench_dagster.orchestration.automation import partition_range
 from eurobench_dagster.orchestration.graph import build_definitions
-from eurobench_dagster.orchestration.training import run_training_job, training_definitions
+from eurobench_dagster.orchestration.training import run_training_job
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.training import assemble
 from eurobench_dagster.training.settings import SOURCES
@@ -40,18 +40,12 @@ def test_the_command_reports_each_source_and_a_failed_check_keeps_the_last_outpu
     assert (out / "train.jsonl").read_text() == before
 
 
-def test_in_the_ui_the_files_wait_for_every_partition(tmp_path, monkeypatch):
+def test_in_the_ui_the_job_reports_each_source_and_check(tmp_path, monkeypatch):
     monkeypatch.setenv("EUROBENCH_ARCHIVES", str(write_packed(tmp_path / "archives")))
     options = Options(tmp_path, mirror=write_mirror(tmp_path / "hub"), benchmarks=("mmlu",), languages="de")
-    job = training_definitions(options).resolve_job_def("training_set")
-    assert job.partitions_def.get_partition_keys() == list(SOURCES)
-
-    first = job.execute_in_process(partition_key="race", raise_on_error=False)
-    (failure,) = first.get_step_failure_events()
-    assert "`clean` of sciq is missing" in failure.step_failure_data.user_failure_data.description
-    assert not (tmp_path / "training/train.jsonl").exists()
-
-    rest = job.execute_in_process(tags=partition_range(SOURCES[1:]))
+    rest = build_definitions(options).resolve_job_def("training_set").execute_in_process()
+    reported = [(event.asset_key.path[1], event.partition) for event in rest.get_asset_materialization_events()]
+    assert {*reported} == {("test_passages", None), ("files", None), *product(["raw", "clean"], SOURCES)}
     checks = {check.check_name: check.passed for check in rest.get_asset_check_evaluations()}
     assert checks == dict.fromkeys(["schema", "shuffle", "balance", "accounting"], True)
     assert "race/" in (tmp_path / "training/train.jsonl").read_text()
@@ -64,7 +58,7 @@ def test_no_other_job_touches_it_and_the_graph_loads_without_its_config(tmp_path
     definitions = build_definitions(options)
     for job in definitions.jobs:
         keys = definitions.resolve_job_def(job.name).asset_layer.executable_asset_keys
-        assert {key.path[0] == "training_set" for key in keys} == {job.name == "training_set"}
+        assert not any(key.path[0] == "training_set" for key in keys)
     assert not definitions.resolve_asset_graph().get(dg.AssetKey(["training_set", "files"])).child_keys
     with pytest.raises(EuroBenchError, match=r"training.yaml is missing"):
         run_training_job(options, tmp_path)

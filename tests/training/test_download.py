@@ -21,15 +21,15 @@ def test_an_address_is_downloaded_once_and_through_redirects(server, tmp_path):
 def test_a_passing_failure_is_retried_after_the_wait_that_the_server_names(server, tmp_path):
     server.replies["/a.zip"] = [CUT, (429, {"Retry-After": 7}, b""), b"whole"]
     assert fetch(server, tmp_path).read_bytes() == b"whole"
-    assert server.waits == [1, 7]
+    assert server.waits == [0.5, 8]
 
 
 @pytest.mark.parametrize(
     ("reply", "requests", "message"),
     [
         ((404, {}, b""), 1, r"a.zip could not be downloaded \(HTTP 404\).*--archives"),
-        ((503, {}, b""), 3, "HTTP 503"),
-        (CUT, 3, "could not be downloaded"),
+        ((503, {}, b""), 4, "HTTP 503"),
+        (CUT, 4, "could not be downloaded"),
         (bytes(2**20 + 1), 1, "sends more than 1 MiB"),
     ],
     ids=["absent", "down", "cut", "large"],

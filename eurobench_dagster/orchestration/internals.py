@@ -1,0 +1,92 @@
+"""Every name of Dagster's that isn't public, and why it is needed. They tie EuroBench to one minor version."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import dagster as dg
+import sqlalchemy
+from dagster._core.definitions import data_version
+from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
+from dagster._core.storage import tags
+from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
+from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
+from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
+
+# Capturing a step's output costs a process for each step, and would swallow the build's spinner.
+NO_COMPUTE_LOGS = {"module": NoOpComputeLogManager.__module__, "class": NoOpComputeLogManager.__name__}
+
+
+def partition_range(languages: Sequence[str]) -> dict[str, str]:
+    """Run tags that make one run cover the partitions from the first to the last. A schedule has no other way."""
+    return {tags.ASSET_PARTITION_RANGE_START_TAG: languages[0], tags.ASSET_PARTITION_RANGE_END_TAG: languages[-1]}
+
+
+def is_part_of_a_backfill(run: dg.DagsterRun) -> bool:
+    """The UI turns one launch for languages that aren't neighbours into several runs."""
+    return tags.BACKFILL_ID_TAG in run.tags
+
+
+def version_tags(version: str) -> dict[str, str]:
+    """`MaterializeResult` gives all partitions of a run one data version. These give each its own."""
+    return {data_version.DATA_VERSION_TAG: version, data_version.DATA_VERSION_IS_USER_PROVIDED_TAG: "true"}
+
+
+def provenance_tags(code: str, parents: Mapping[dg.AssetKey, dg.EventLogRecord | None]) -> dict[str, str]:
+    """What Dagster compares with the parents' later events to call a partition unsynced. Takes their latest ones."""
+    found = {data_version.CODE_VERSION_TAG: code}
+    for key, record in parents.items():
+        version = record and data_version.extract_data_version_from_entry(record.event_log_entry)
+        found[data_version.get_input_data_version_tag(key)] = (version or data_version.DEFAULT_DATA_VERSION).value
+        pointer = str(record.storage_id) if record else data_version.NULL_EVENT_POINTER
+        found[data_version.get_input_event_pointer_tag(key)] = pointer
+    return found
+
+
+def check_targets(instance: dg.DagsterInstance, asset: dg.AssetKey, languages: Sequence[str]) -> dict[str, Any]:
+    """The UI shows a language's check only while it names that language's latest materialisation."""
+    latest = instance.get_latest_storage_id_by_partition(asset, dg.DagsterEventType.ASSET_MATERIALIZATION)
+    ids = [latest[lang] for lang in languages if lang in latest]
+    wanted = dg.AssetRecordsFilter(asset, storage_ids=ids)
+    records = instance.fetch_materializations(wanted, len(ids)).records if ids else []
+    return {
+        str(record.partition_key): AssetCheckEvaluationTargetMaterializationData(
+            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+        )
+        for record in records
+    }
+
+
+class PooledEventLog(ConsolidatedSqliteEventLogStorage):
+    """Quick enough for an event for each language: the stock class makes and closes an engine for each query."""
+
+    @cached_property
+    def _engine(self) -> sqlalchemy.Engine:
+        engine = sqlalchemy.create_engine(self._conn_string, connect_args={"timeout": 30}, max_overflow=-1)
+        sqlalchemy.event.listen(engine, "connect", lambda opened, _: opened.execute("PRAGMA synchronous=NORMAL"))
+        return engine
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlalchemy.Connection]:
+        with self._engine.begin() as connection:
+            yield connection
+
+    def has_table(self, table_name: str) -> bool:
+        with self._connect() as connection:
+            return self._engine.dialect.has_table(connection, table_name)
+
+    @cached_property
+    def _watcher(self) -> SqlPollingEventWatcher:
+        """Feeds the UI's live log. The stock class watches the database file, which an open engine seldom touches."""
+        return SqlPollingEventWatcher(self)
+
+    def watch(self, run_id: str, cursor: str | None, callback: Any) -> None:
+        self._watcher.watch_run(run_id, cursor, callback)
+
+    def end_watch(self, run_id: str, handler: Any) -> None:
+        self._watcher.unwatch_run(run_id, handler)
+
+    def dispose(self) -> None:
+        self._watcher.close()
+        self._engine.dispose()
