@@ -1,5 +1,7 @@
 """Checks of the shuffle rules and of the balance, on published rows."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, TEST
@@ -9,8 +11,6 @@ from eurobench_dagster.transform.columns import ITEM, has_empty_option
 from eurobench_dagster.transform.groups import broken_rule, free, open_to
 from eurobench_dagster.transform.plan import unpermuted
 
-TARGET_OPTIONS = 4  # the targets are set for four-option items
-
 
 def _with_groups(rows: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
     unpinned = pl.col("perm").list.len().replace_strict({count: free(count) for count in range(27)}, default="")
@@ -18,12 +18,12 @@ def _with_groups(rows: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("groups").fill_null(unpinned))
 
 
-def check_shuffle(rows: pl.DataFrame, pins: pl.DataFrame) -> list[Finding]:
+def check_shuffle(rows: pl.DataFrame, pins: pl.DataFrame, move_answer: bool = True) -> list[Finding]:
     moves = ["groups", "answer_original", "perm", "answer", "shuffled"]
     items = _with_groups(rows.select("file_lang", *ITEM, *moves[1:]), pins)
     kinds = items.select(moves).unique()
     broken = kinds.with_columns(
-        message=pl.Series([_fault(*kind) for kind in kinds.iter_rows()], dtype=pl.String)
+        message=pl.Series([_fault(move_answer, *kind) for kind in kinds.iter_rows()], dtype=pl.String)
     ).drop_nulls()
     found = (
         findings_in(items.join(broken, on=moves, maintain_order="left"), "shuffle", pl.col("message"))
@@ -34,12 +34,12 @@ def check_shuffle(rows: pl.DataFrame, pins: pl.DataFrame) -> list[Finding]:
     return found + findings_in(gaps, "shuffle", "a few-shot item has an empty option (rule 7)")
 
 
-def _fault(groups: str, key: int, perm: list[int], answer: int, shuffled: bool) -> str | None:
+def _fault(move_answer: bool, groups: str, key: int, perm: list[int], answer: int, shuffled: bool) -> str | None:
     if perm[answer] != key:
         return "answer doesn't point at the source's right option"
     if shuffled == (perm == sorted(perm)):
         return "shuffled doesn't say whether options moved"
-    return broken_rule(groups, key, tuple(perm))
+    return broken_rule(groups, key, tuple(perm), move_answer)
 
 
 def check_options(rows: pl.DataFrame, unshuffled: pl.DataFrame) -> list[Finding]:
@@ -51,22 +51,44 @@ def check_options(rows: pl.DataFrame, unshuffled: pl.DataFrame) -> list[Finding]
     return findings_in(pairs.filter(differs), "shuffle", "undoing perm doesn't give the source's options and key")
 
 
-def check_balance(english: pl.DataFrame, pins: pl.DataFrame, locked: dict[str, int]) -> list[Finding]:
-    """A missed target blocks if a legal move would help. Where pins, a lock or size forbid one, it is reported."""
+def check_balance(
+    english: pl.DataFrame,
+    pins: pl.DataFrame,
+    locked: Mapping[str, int],
+    move_answer: bool = True,
+    excluded: Mapping[str, int] | None = None,
+) -> list[Finding]:
+    """A missed target blocks if a legal move would help. Where something forbids one, that is reported."""
     rows = _with_groups(english, pins).with_columns(options=pl.col("perm").list.len())
     if "subject" not in rows:
         rows = rows.with_columns(subject=None)
     found = []
-    for (split, options), pool in rows.sort("split", "options").partition_by("split", "options", as_dict=True).items():
-        items = pool.select("subject", "groups", "answer_original", "answer").iter_rows()
-        tally = Tally(options, (Answer(subject, open_to(groups, key), place) for subject, groups, key, place in items))
-        missed = tally.misses()
-        avoidable = bool(missed) and not locked.get(split) and tally.repair(chains=False)
-        if missed and (avoidable or options == TARGET_OPTIONS):
-            obstacle = "the lock holds them" if locked.get(split) else "pins or the split's size allow no better"
-            message = (
-                f"right letters are uneven ({missed}; the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart): "
-                + ("a legal move would help" if avoidable else obstacle)
-            )
-            found.append(Finding(check="balance", lang=ENGLISH, split=split, message=message, blocking=avoidable))
+    for (split,), items in rows.sort("split", "options").partition_by("split", as_dict=True).items():
+        held = "the lock holds them" if locked.get(split) else ""
+        held = "--exclude-flagged took items out after the shuffle" if (excluded or {}).get(split) else held
+        pools = sorted(items.partition_by("options"), key=len, reverse=True)
+        for pool in pools:
+            tally = _tally(pool, move_answer)
+            if not (missed := tally.misses()):
+                continue
+            avoidable = not held and tally.repair(chains=False)
+            if avoidable or pool is pools[0]:  # a few items with an unusual number of options are often uneven
+                obstacle = "a legal move would help" if avoidable else held or _obstacle(pool)
+                message = f"right letters are uneven ({missed}; the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart): {obstacle}"
+                found.append(Finding(check="balance", lang=ENGLISH, split=split, message=message, blocking=avoidable))
     return found
+
+
+def _tally(pool: pl.DataFrame, move_answer: bool) -> Tally:
+    items = pool.select("subject", "groups", "answer_original", "answer").iter_rows()
+    answers = (Answer(subject, open_to(groups, key, move_answer), place) for subject, groups, key, place in items)
+    return Tally(pool["options"][0], answers)
+
+
+def _obstacle(pool: pl.DataFrame) -> str:
+    if _tally(pool, move_answer=False).repair(chains=False):
+        return (
+            "no answer may stay where the source had it, and the source's keys are skewed. Set `move_answer: false` in "
+            "the benchmark's file"
+        )
+    return "pins or the split's size allow no better"

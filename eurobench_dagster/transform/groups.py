@@ -1,6 +1,6 @@
 """Which options may trade places, written like `AB|C|D`: each option stays within its group."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from eurobench_dagster.transform.columns import LETTERS
 
@@ -22,13 +22,13 @@ def reachable(groups: str, answer: int) -> tuple[int, ...]:
 
 
 @cache
-def open_to(groups: str, answer: int) -> tuple[int, ...]:
-    """Where a shuffle may send the answer: away from its place, unless it has nowhere to go."""
-    return tuple(place for place in reachable(groups, answer) if place != answer) or (answer,)
+def open_to(groups: str, answer: int, move_answer: bool = True) -> tuple[int, ...]:
+    """Where a shuffle may send the answer: under rule 2 away from its place, unless it has nowhere to go."""
+    return tuple(place for place in reachable(groups, answer) if place != answer or not move_answer) or (answer,)
 
 
-@cache
-def broken_rule(groups: str, answer: int, perm: tuple[int, ...]) -> str | None:
+@lru_cache(maxsize=50_000)
+def broken_rule(groups: str, answer: int, perm: tuple[int, ...], move_answer: bool = True) -> str | None:
     """What is wrong with this permutation of an item whose source key is `answer`, if anything."""
     unmoved = tuple(range(len(groups.replace("|", ""))))
     if tuple(sorted(perm)) != unmoved or answer not in unmoved:
@@ -37,4 +37,4 @@ def broken_rule(groups: str, answer: int, perm: tuple[int, ...]) -> str | None:
         return "a pinned option, or one that it refers to, has moved (rules 4 and 5)"
     if open_to(groups, answer) == (answer,):
         return None if perm == unmoved else "options moved although the answer cannot (rules 4 and 5)"
-    return "the answer stays where the source had it (rule 2)" if perm[answer] == answer else None
+    return "the answer stays where the source had it (rule 2)" if move_answer and perm[answer] == answer else None

@@ -11,11 +11,11 @@ from eurobench_dagster.transform.groups import free
 
 _COUNT = r"(?:all|none|both|n?either|nither|nether|any|each|some|more than one|(?:any |only )?(?:one|two|three|\d))"
 _NOUN = r"(?:options?|choices?|answers?|alternatives?|statements?|responses?)"
-_VERDICT = r"(?:(?:is|are) (?:in)?(?:correct|true|false|right|wrong|valid))"
+_VERDICT = r"(?:(?:is|are) (?:all |both )?(?:in)?(?:correct|true|false|right|wrong|valid|fine|ok(?:ay)?|possible))"
 _PAUSE = r"(?:$|[,.;:(]| - )"
 
 _ABOVE = re.compile(
-    rf"\b(?:{_COUNT}|above|combinations?) (?:of )?(?:the )?(?:above|foregoing|preceding)\b(?![ -](?:average|ground))"
+    rf"\b(?:{_COUNT}|above|combinations?) (?:of )?(?:the |them |these |those )?(?:above|foregoing|preceding)\b(?![ -](?:average|ground))"
     r"(?! (?:the|a|an) )|\b(?:listed|given|mentioned|stated) above\b"
 )
 _BELOW = re.compile(rf"\b{_COUNT} (?:of )?(?:the )?below\b(?! (?:the|a|an) )")
@@ -29,14 +29,14 @@ _OTHERS = re.compile(
 _BARE = re.compile(r"(?:both|neither|either)")
 _PAIR = re.compile(r"(?:both|n?either|nither|nether)\b")
 
-_LETTER = r"\(?\b[a-e]\b[).]*"
+_LETTER = r"\(?\b[a-z]\b[).]*"
 _LETTER_LIST = re.compile(
     rf"(?:(?:both|n?either|nether|nither|all of|none of|only|{_NOUN}) )*"
     rf"(?P<letters>{_LETTER}(?:,? {_LETTER}|,{_LETTER})*,? ?(?:and|&|n?or|but not) ?{_LETTER}"
     rf"(?:,? but not {_LETTER})?|{_LETTER}, ?{_LETTER}(?:, ?{_LETTER})*)"
     r"(?P<rest>(?:[ ,].*)?)"
 )
-_NUMBERED = re.compile(r"(?:both|neither) \(?[1-5]\)? (?:and|nor) \(?[1-5]\)?")
+_NUMBERED = re.compile(r"(?:both|neither) \(?([1-9]\d?)\)? (?:and|nor) \(?([1-9]\d?)\)?")
 # After bare letters, other words make them names: "A and B must be mutually exclusive".
 _ABOUT_OPTIONS = re.compile(
     rf",?(?: only| above| both)?(?: {_VERDICT}| will be true)?|,? (?:but|though|although|depending) .*"
@@ -44,11 +44,12 @@ _ABOUT_OPTIONS = re.compile(
 
 # A quick first pass, so that the patterns above see few options.
 _MAY_REFER = r"(?i)\b(above|below|foregoing|preceding|these|those|them|all|none|both|n?[ei]+ther|[b-e])\b|" + _NOUN
+_MAY_REFER += r"|\b[a-z][ ).,]*(and|n?or|&|,|but not)[ (]*[a-z]\b"
 
 
 def find_groups(choices: Sequence[str]) -> str:
     """The groups within which the options may move. `ABCD` if none is pinned."""
-    texts = [" ".join(choice.lower().split()).rstrip(" .") for choice in choices]
+    texts = [_tidied(choice) for choice in choices]
     named = [_named_options(text, len(texts)) for text in texts]
     if named[0] and 0 in named[0][0]:  # option A is "A and C": the letters are vitamins, or labels in the question
         named = [None] * len(texts)
@@ -64,15 +65,22 @@ def find_groups(choices: Sequence[str]) -> str:
     return "|".join(groups.values())
 
 
+def _tidied(choice: str) -> str:
+    """Lower case, without the slips of typing: `A,BandC`, `A , B`, `Both A and B*`."""
+    spaced = re.sub(r"\b([A-Z]) ?(and|or) ?([A-Z])\b", r"\1 \2 \3", choice)
+    return " ".join(spaced.lower().split()).replace(" ,", ",").rstrip(" .*")
+
+
 def _named_options(text: str, options: int) -> list[set[int]] | None:
     """The sets of options that "Both A and B", "Both 2 and 3" or "A but not C" names."""
-    if _NUMBERED.fullmatch(text):
-        text = text.translate(str.maketrans("12345", "abcde"))
+    if numbered := _NUMBERED.fullmatch(text):
+        places = {int(number) - 1 for number in numbered.groups()}
+        return [places] if max(places) < options else None
     match = _LETTER_LIST.fullmatch(text)
     if not match or not ("(" in match["letters"] or match.start("letters") or _ABOUT_OPTIONS.fullmatch(match["rest"])):
         return None
     halves = match["letters"].split("but not")
-    sets = [{ord(letter) - ord("a") for letter in re.findall(r"\b[a-e]\b", half)} for half in halves]
+    sets = [{ord(letter) - ord("a") for letter in re.findall(r"\b[a-z]\b", half)} for half in halves]
     return sets if max(set().union(*sets)) < options else None
 
 

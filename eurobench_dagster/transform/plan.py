@@ -9,7 +9,7 @@ from eurobench_dagster.config.models import TEST
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.balance import Answer, assign
 from eurobench_dagster.transform.columns import ITEM
-from eurobench_dagster.transform.groups import broken_rule, open_to, places
+from eurobench_dagster.transform.groups import broken_rule, open_to, places, reachable
 
 LOCK_SCHEMA = {"split": pl.String(), "id": pl.String(), "answer_original": pl.Int64(), "perm": pl.List(pl.Int64)}
 
@@ -36,7 +36,9 @@ def unshared_lines(items: pl.DataFrame, coverage: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def plan_permutations(items: pl.DataFrame, seed: int, lock: pl.DataFrame | None = None) -> pl.DataFrame:
+def plan_permutations(
+    items: pl.DataFrame, seed: int, lock: pl.DataFrame | None = None, move_answer: bool = True
+) -> pl.DataFrame:
     """`split`, `id`, `perm` and `locked` for items with `split`, `id`, `answer`, `groups` and `subject`.
 
     A permutation in the lock is kept while the item has the same key and the rules still allow it.
@@ -48,10 +50,10 @@ def plan_permutations(items: pl.DataFrame, seed: int, lock: pl.DataFrame | None 
     for split, id, key, groups, subject in rows:
         turn, for_answer, for_others = _chance(seed, id, len(groups.replace("|", "")))
         locked_key, perm = kept.get((split, id), (None, []))
-        if locked_key == key and not broken_rule(groups, key, tuple(perm)):
+        if locked_key == key and not broken_rule(groups, key, tuple(perm), move_answer):
             answer = Answer(subject, [perm.index(key)])
         else:
-            perm, answer = [], Answer(subject, sorted(open_to(groups, key), key=for_answer.__getitem__))
+            perm, answer = [], Answer(subject, sorted(open_to(groups, key, move_answer), key=for_answer.__getitem__))
         pools[split, len(for_answer)].append((turn, answer))
         drafts.append((perm, groups, key, answer, for_others))
     for (_, options), pool in pools.items():
@@ -74,7 +76,7 @@ def _chance(seed: int, id: str, options: int) -> tuple[bytes, list[bytes], list[
 def _arrange(groups: str, key: int, target: int, order: list[bytes]) -> list[int]:
     """The answer goes to `target`; the wrong options take the free places of their group in random order."""
     perm = list(range(len(order)))
-    if target != key:
+    if len(reachable(groups, key)) > 1:
         perm[target] = key
         for group in places(groups):
             wrong = sorted((option for option in group if option != key), key=order.__getitem__)
