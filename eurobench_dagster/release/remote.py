@@ -5,7 +5,7 @@ attempt starts by looking at what is there, so it sends only what an earlier one
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -53,42 +53,68 @@ class Remote:
         return {**differing, **dict.fromkeys(sorted(self.files.keys() - local.keys()))}
 
 
-def replace_files(base: Remote, local: Mapping[str, Path], title: str) -> str:
-    """Takes `main` from `base` to exactly the `local` files, and returns its new commit."""
-    for limit in LIMITS[:-1]:
-        try:
-            return retrying(partial(_attempt, base, local, title, limit))
-        except HfHubHTTPError as error:
-            if status_of(error) not in (413, 504):
-                raise
-    return retrying(partial(_attempt, base, local, title, LIMITS[-1]))
+@dataclass(frozen=True)
+class Replacement:
+    """Takes `main` from `base` to exactly the `local` files."""
 
+    base: Remote
+    local: Mapping[str, Path]
+    title: str
+    last_check: Callable[[], None]  # just before `main` moves; raises to stop it
 
-def _attempt(base: Remote, local: Mapping[str, Path], title: str, limit: Limit) -> str:
-    main = Remote.look(base.repo)
-    if not (changes := main.changes(local)):
-        return main.commit  # an attempt that timed out went through after all
-    _demand_unmoved(base, main.commit)
-    if len(list(_batches(changes, limit))) == 1:
-        _commit(base.repo, changes, title, parent_commit=base.commit)
-    else:
-        _through_pull_request(base, local, title, limit)
-    return _demand_whole(Remote.look(base.repo), local).commit
+    def run(self) -> str:
+        """Returns the new commit of `main`."""
+        for limit in LIMITS[:-1]:
+            try:
+                return retrying(partial(self._attempt, limit))
+            except HfHubHTTPError as error:
+                if status_of(error) not in (413, 504):
+                    raise
+        return retrying(partial(self._attempt, LIMITS[-1]))
 
+    def _attempt(self, limit: Limit) -> str:
+        main = Remote.look(self.base.repo)
+        if not (changes := main.changes(self.local)):
+            return main.commit  # an attempt that timed out went through after all
+        self._demand_unmoved(main.commit)
+        if len(list(_batches(changes, limit))) == 1:
+            self.last_check()
+            _commit(main.repo, changes, self.title, parent_commit=main.commit)
+        else:
+            self._through_pull_request(limit)
+        return self._whole("main")
 
-def _through_pull_request(base: Remote, local: Mapping[str, Path], title: str, limit: Limit) -> None:
-    api, repo = hf.HfApi(), base.repo
-    request = _pull_request(repo, f"{title}, after {base.commit[:7]}")  # one from another base would merge into a mix
-    branch = request.git_reference
-    batches = list(_batches(Remote.look(repo, branch).changes(local), limit))
-    for number, batch in enumerate(batches, 1):
-        progress.warning("Uploading part %d of %d to %s.", number, len(batches), request.url)
-        _commit(repo, batch, f"{title}, part {number} of {len(batches)}", revision=branch)
-    _demand_whole(Remote.look(repo, branch), local)
-    _demand_unmoved(base, info(repo).sha)
-    if request.status == "draft":
-        api.change_discussion_status(repo, request.num, "open", repo_type="dataset")
-    api.merge_pull_request(repo, request.num, repo_type="dataset")
+    def _through_pull_request(self, limit: Limit) -> None:
+        api, repo = hf.HfApi(), self.base.repo
+        request = _pull_request(repo, f"{self.title}, after {self.base.commit[:7]}")  # another base's would give a mix
+        branch = request.git_reference
+        batches = list(_batches(Remote.look(repo, branch).changes(self.local), limit))
+        for number, batch in enumerate(batches, 1):
+            progress.warning("Uploading part %d of %d to %s", number, len(batches), request.url)
+            _commit(repo, batch, f"{self.title}, part {number} of {len(batches)}", revision=branch)
+        self.last_check()
+        self._whole(branch)
+        self._demand_unmoved(info(repo).sha)
+        if request.status == "draft":
+            api.change_discussion_status(repo, request.num, "open", repo_type="dataset")
+        api.merge_pull_request(repo, request.num, repo_type="dataset")
+
+    def _demand_unmoved(self, commit: str | None) -> None:
+        if commit != self.base.commit:
+            raise EuroBenchError(
+                f"Someone else changed {self.base.repo} during the upload, so `main` was left as they made it. "
+                "Look at their change, and publish again."
+            )
+
+    def _whole(self, revision: str | None) -> str:
+        """The revision's commit, which must hold the local files."""
+        remote = Remote.look(self.base.repo, revision)
+        if differing := remote.changes(self.local):
+            raise EuroBenchError(
+                f"After the upload, `{revision}` of {remote.repo} differs from the release in {some(differing, 3)}. "
+                "See that nothing else writes to the release or the repository, and publish again."
+            )
+        return remote.commit
 
 
 def _pull_request(repo: str, title: str) -> hf.Discussion:
@@ -124,24 +150,6 @@ def _commit(
     hf.HfApi().create_commit(
         repo, operations, commit_message=message, repo_type="dataset", revision=revision, parent_commit=parent_commit
     )
-
-
-def _demand_unmoved(base: Remote, commit: str | None) -> None:
-    if commit != base.commit:
-        raise EuroBenchError(
-            f"Someone else changed {base.repo} during the upload, so `main` was left as they made it. "
-            "Look at their change, and publish again."
-        )
-
-
-def _demand_whole(remote: Remote, local: Mapping[str, Path]) -> Remote:
-    if differing := remote.changes(local):
-        raise EuroBenchError(
-            f"After the upload, commit {remote.commit[:7]} of {remote.repo} differs from the release in "
-            f"{some(differing, 3)}, so it was not tagged. See that nothing else writes to the release or the "
-            "repository, and publish again."
-        )
-    return remote
 
 
 def _same(file: Path, remote: hf.RepoFile | None) -> bool:

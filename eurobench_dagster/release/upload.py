@@ -9,14 +9,15 @@ import huggingface_hub as hf
 from huggingface_hub import constants
 from huggingface_hub.errors import RepositoryNotFoundError
 
+from eurobench_dagster.config.licences import is_known
 from eurobench_dagster.config.models import Upload
 from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.progress import progress
 from eurobench_dagster.release.losses import describe, losses
 from eurobench_dagster.release.manifest import MANIFEST, Manifest
 from eurobench_dagster.release.reader import Release
-from eurobench_dagster.release.remote import Remote, replace_files
-from eurobench_dagster.release.verify import demand_sound
+from eurobench_dagster.release.remote import Remote, Replacement
+from eurobench_dagster.release.verify import check_files, demand_sound
 from eurobench_dagster.sources.hub_client import FAILURES, cause_of, explain, retrying, status_of
 
 
@@ -77,6 +78,9 @@ def _publish(release: Release, upload: Upload, dry_run: bool, announce_losses: C
                 f"anyway: {_command(release, upload)}"
             )
         announce_losses(lost)
+    unknown = [dataset for dataset, source in release.manifest.sources.items() if not is_known(source)]
+    if unknown and not remote.private:
+        progress.warning("%s is public, and no licence is known for %s.", repo, some(unknown))
 
     changes = remote.changes(local)
     stale = [path for path, file in changes.items() if file is None]
@@ -86,11 +90,20 @@ def _publish(release: Release, upload: Upload, dry_run: bool, announce_losses: C
     if dry_run:
         return f"Dry run for the {place}: " + (f"{counts}, tagged {tag}." if changes else "nothing to commit.")
     progress.info("uploading to %s", repo)
-    commit = replace_files(remote, local, f"Release {tag}") if changes else remote.commit
+    replacement = Replacement(remote, local, f"Release {tag}", lambda: _demand_unchanged(release))
+    commit = replacement.run() if changes else remote.commit
     retrying(lambda: api.create_tag(repo, tag=tag, revision=commit, repo_type="dataset", exist_ok=True))
     return f"Release {tag} is in the {place}: " + (
         f"{counts}." if changes else "nothing had changed, so no commit was made."
     )
+
+
+def _demand_unchanged(release: Release) -> None:
+    if any(finding.blocking for finding in check_files(release)):
+        raise EuroBenchError(
+            f"{release.root} changed during the upload, so `main` was left as it was. Publish again once no build "
+            "is running."
+        )
 
 
 def _what_is_lost(remote: Remote, new: Manifest) -> str:

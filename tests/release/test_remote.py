@@ -6,7 +6,7 @@ from huggingface_hub.errors import HfHubHTTPError
 
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.release import remote
-from eurobench_dagster.release.remote import Limit, Remote, replace_files
+from eurobench_dagster.release.remote import Limit, Remote, Replacement
 from tests.hub_server import PullRequest, Repo
 
 OLD = {"0.txt": b"0", "1.txt": b"old", "stale.txt": b"x"}
@@ -25,7 +25,8 @@ def send(repo, tmp_path):
     def send(files=NEW):
         for path, data in files.items():
             (tmp_path / path).write_bytes(data)
-        return replace_files(Remote.look("lab/bench"), {path: tmp_path / path for path in files}, "Release")
+        local = {path: tmp_path / path for path in files}
+        return Replacement(Remote.look("lab/bench"), local, "Release", lambda: None).run()
 
     return send
 

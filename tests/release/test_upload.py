@@ -10,6 +10,7 @@ import pytest
 from eurobench_dagster.config.models import Upload
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.release.reader import Release
+from eurobench_dagster.release.remote import Limit
 from eurobench_dagster.release.upload import upload_release
 from tests.hub_server import Repo
 from tests.support import Project, edit, eurobench, reseal, snapshot
@@ -90,6 +91,23 @@ def test_a_file_that_someone_added_is_a_loss(hub, releases):
     hub.repos["lab/bench"].commit(hub.repos["lab/bench"].files | {"CITATION.cff": b"x"})
     with pytest.raises(EuroBenchError, match=r"someone added.*CITATION\.cff"):
         upload_release(releases[0], UPLOAD)
+
+
+@pytest.mark.parametrize("files_a_commit", [1000, 40])
+def test_a_release_that_is_rebuilt_meanwhile_does_not_reach_main(hub, releases, tmp_path, monkeypatch, files_a_commit):
+    monkeypatch.setattr("eurobench_dagster.release.remote.LIMITS", [Limit(files_a_commit, 10**7)])
+    root = shutil.copytree(releases[0].root, tmp_path / "copy")
+    hub.fail("POST", "/repos/create", lambda: shutil.copytree(releases[1].root, root, dirs_exist_ok=True))
+    with pytest.raises(EuroBenchError, match="changed during the upload"):
+        upload_release(Release.open(root), UPLOAD)
+    assert held(hub) == {}
+
+
+def test_an_unknown_licence_is_named_before_a_public_upload(hub, project, caplog):
+    made = project("belebele", languages="de")
+    edit(made.config / "sources.yaml", "licence: CC BY-SA 4.0", "licence: unknown")
+    upload_release(made.run(), Upload(repo="lab/bench", public=True), dry_run=True)
+    assert "lab/bench is public, and no licence is known for facebook/belebele." in caplog.messages
 
 
 def test_a_sample_or_non_commercial_data_needs_its_flag(hub, sample_release, project):
