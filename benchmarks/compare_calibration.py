@@ -8,15 +8,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from eurobench_dagster.analysis.combined import Part, pooled
 from eurobench_dagster.analysis.intervals import cluster_totals, difference_intervals, score_intervals
 from eurobench_dagster.analysis.memorisation import memorisation
-from eurobench_dagster.analysis.scores import LEVEL_WEIGHTS
 from eurobench_dagster.analysis.significance import sign_flip_p
 from eurobench_dagster.transform.plan import permute, plan_permutations
 
 Array = NDArray[np.float64]
 Letters = NDArray[np.int64]
+Design = tuple[list[float], int, int, int]
 SUBJECTS = 10
+LEVEL_WEIGHTS = [1 / 15, 2 / 15, 4 / 15, 8 / 15]
 
 
 def simulate(
@@ -26,15 +28,16 @@ def simulate(
     per_cluster: int = 1,
     prompts: int = 1,
     gap: float | None = None,
+    seed: int = 0,
 ) -> tuple[pl.DataFrame, float]:
     """Rows of many trials, and their true mean. With `gap`, the values are differences from a model that much worse.
 
     `means` has one entry, or one for each PolyMath level. All prompts of a cluster share a difficulty, which decides
     each of them with a chance of 0.7.
     """
-    chance = np.random.default_rng(0)
+    chance = np.random.default_rng(seed)
     shape = (trials, len(means), clusters, per_cluster, prompts)
-    weights = np.array(list(LEVEL_WEIGHTS.values()) if len(means) > 1 else [1.0])
+    weights = np.array(LEVEL_WEIGHTS if len(means) > 1 else [1.0])
     shared = chance.random((*shape[:3], 1, 1))
 
     def scores(shift: float) -> Array:
@@ -65,7 +68,7 @@ def sign_flip_alarms(rows: pl.DataFrame) -> float:
 
 
 # The levels' means, the clusters of each, the items of a cluster and the prompts of an item.
-DESIGNS = {
+DESIGNS: dict[str, Design] = {
     "30 items at 50%": ([0.5], 30, 1, 1),
     "100 items at 95%": ([0.95], 100, 1, 1),
     "1,000 items at 60%": ([0.6], 1000, 1, 1),
@@ -73,6 +76,37 @@ DESIGNS = {
     "200 items in 4 rotations at 40%": ([0.4], 200, 1, 4),
     "4 levels of 125 at 80, 40, 20 and 10%, weighted": ([0.8, 0.4, 0.2, 0.1], 125, 1, 1),
 }
+
+
+# Each benchmark's design and chance level.
+COMBINATIONS: dict[str, list[tuple[Design, float]]] = {
+    "30 items at 30% and 30 at 35%, near chance": [(([0.3], 30, 1, 1), 1 / 4), (([0.35], 30, 1, 1), 1 / 4)],
+    "100 items at 95% and 100 at 98%": [(([0.95], 100, 1, 1), 1 / 4), (([0.98], 100, 1, 1), 1 / 4)],
+    "50 two-option items at 60% and 1,000 ten-option items at 40%": [
+        (([0.6], 50, 1, 1), 1 / 2),
+        (([0.4], 1000, 1, 1), 1 / 10),
+    ],
+    "300 items at 60%, 200 passages of 2 at 70%, and 4 free-form levels of 50": [
+        (([0.6], 300, 1, 1), 1 / 4),
+        (([0.7], 200, 2, 1), 1 / 4),
+        (([0.8, 0.4, 0.2, 0.1], 50, 1, 1), 0),
+    ],
+}
+
+
+def combined_coverage(trials: int, benchmarks: list[tuple[Design, float]], gap: float | None = None) -> float:
+    """Of the combined score or, with `gap`, of its difference. The truth is worked out from the definition."""
+    parts, truths = [], []
+    for seed, (design, chance) in enumerate(benchmarks):
+        rows, truth = simulate(trials, *design, gap=gap, seed=seed)
+        parts.append(Part(str(seed), "letter", "acc", rows.with_columns(id="cluster", chance=float(chance))))
+        truths.append((truth - chance if gap is None else truth) / (1 - chance))
+    rows, scale = pooled(parts)
+    if gap is None:
+        intervals = score_intervals(rows, ["trial"])
+    else:
+        intervals = difference_intervals(cluster_totals(rows, ["trial"]), ["trial"])
+    return coverage(scale.applied(intervals), float(np.mean(truths)))
 
 
 @cache
@@ -135,6 +169,9 @@ def main() -> None:
             sign_flip_alarms(simulate(trials, *design, gap=0)[0]),
         )
         print(f"| {name} |", *(f"{rate:.1%} |" for rate in rates))
+    print("\n| Combined benchmarks | Score covered | Difference covered |\n|---|---|---|")
+    for name, benchmarks in COMBINATIONS.items():
+        print(f"| {name} |", *(f"{combined_coverage(trials, benchmarks, gap):.1%} |" for gap in (None, 0.05)))
     print("\n| Model | Probe p < 0.05, 200 items | 1,000 items |\n|---|---|---|")
     models = [(bias, bias, 0.0) for bias in BIASES]
     models += [(f"leans to A, and memorised {share:.0%}", "leans to A", share) for share in (0.05, 0.2)]

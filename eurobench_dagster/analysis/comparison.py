@@ -1,94 +1,131 @@
 """Runs every analysis on a set of logs."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from eurobench_dagster.analysis import caveats
-from eurobench_dagster.analysis.flags import check_release, is_flagged
-from eurobench_dagster.analysis.lineup import Entry, grouped, line_up
+from eurobench_dagster.analysis.checkpoints import Checkpoint, checkpoints, in_step_order
+from eurobench_dagster.analysis.combined import COMBINED, Part, combined_tables
+from eurobench_dagster.analysis.flagged_items import check_release, is_flagged
+from eurobench_dagster.analysis.level_weights import Weights, level_weights
+from eurobench_dagster.analysis.lineup import Entry, grouped, line_up, named_by_checkpoint
 from eurobench_dagster.analysis.logs import find_logs
 from eurobench_dagster.analysis.memorisation import memorisation
 from eurobench_dagster.analysis.pairs import language_gaps, model_differences
 from eurobench_dagster.analysis.positions import position_bias
+from eurobench_dagster.analysis.rows import Named, Row, as_rows
 from eurobench_dagster.analysis.samples import METRICS
-from eurobench_dagster.analysis.scores import LEVEL_WEIGHTS, MEAN, breakdowns, measured_by, scores
-from eurobench_dagster.config.models import ENGLISH
-from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.analysis.scores import WEIGHTED, breakdowns, measured_by, scores
+from eurobench_dagster.analysis.selection import Options, headline, in_languages, model_named, model_pairs
+from eurobench_dagster.config.models import ENGLISH, Severity
+from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.release.reader import Release
 
 FORMAT = 1
-TABLES = ["runs", "scores", "breakdowns", "language_gaps", "model_differences", "positions", "memorisation"]
-MAX_ALL_PAIRS = 10  # more models than this are each compared with the first only
-_KINDS = ["full", MEAN, "partial", "cross"]
-
-Row = dict[str, Any]
-Named = tuple[str, pl.DataFrame]
+TABLES = [
+    "runs", "scores", "breakdowns", "language_gaps", "model_differences", "positions", "memorisation",
+    "combined_parts", "combined_scores", "combined_gaps", "combined_differences",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Comparison:
     tables: dict[str, list[Row]]  # by the names in TABLES
     notes: list[str]
+    headlines: dict[tuple[str, str], str]  # the metric that sums up each benchmark and form
+    models: list[str]
+    baseline: str | None
+    severity: Severity
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT, "notes": self.notes, **self.tables}, indent=1, allow_nan=False)
 
 
-def compare_logs(paths: Sequence[Path], release: Release | None = None) -> Comparison:
-    notes: list[str] = []
-    logs = find_logs(paths, notes)
+def compare_logs(paths: Sequence[Path], release: Release | None = None, options: Options | None = None) -> Comparison:
+    options, notes = options or Options(), list[str]()
+    logs = in_languages(named_by_checkpoint(find_logs(paths, notes)), options.languages)
     if logs and release:
         check_release(release, logs, notes)
-    tables: dict[str, list[Row]] = {name: [] for name in TABLES}
-    for (benchmark, form), same in sorted(grouped(logs, lambda log: (log.task.benchmark, log.form)).items()):
-        entries, remarks = line_up(same, notes), list[str]()
-        found = defaultdict(list)
-        for name, table in _analyse(entries, release, remarks) if entries else []:
-            found[name].append(table)
-        for name, parts in found.items():
-            rows = _in_order(pl.concat(parts, how="vertical_relaxed"), _models(entries))
-            tables[name] += [{"benchmark": benchmark, "form": form} | _rounded(row) for row in rows.to_dicts()]
-        notes += [f"{benchmark}, {form}: {remark}" for remark in remarks]
-    if not tables["scores"]:
+    by_form = sorted(grouped(logs, lambda log: (log.task.benchmark, log.form)).items())
+    lineups = {key: entries for key, same in by_form if (entries := line_up(same, notes))}
+    if not lineups:
         raise EuroBenchError("\n".join(["There are no EuroBench samples to compare.", *notes]))
-    return Comparison(tables, list(dict.fromkeys(notes)))
+    places = {log.path: place for place, log in enumerate(logs)}
+    given = _models(
+        sorted((entry for own in lineups.values() for entry in own), key=lambda entry: places[entry[0].path])
+    )
+    models, steps, baseline = in_step_order(given), checkpoints(given), model_named(options.baseline, given)
+
+    tables: dict[str, list[Row]] = {name: [] for name in TABLES}
+    headlines, parts = {}, []
+    for (benchmark, form), entries in lineups.items():
+        remarks = list(caveats.about_runs(entries))
+        samples, weights = _samples(entries, release, options.severity), level_weights(entries, release, remarks)
+        found = [("runs", _runs(entries, steps)), *_analyse(entries, samples, weights, baseline, remarks)]
+        for name, rows in as_rows(found, models, weights):
+            tables[name] += [{"benchmark": benchmark, "form": form} | row for row in rows]
+        notes += [f"{benchmark}, {form}: {remark}" for remark in remarks]
+
+        metrics = _complete_metrics(entries, samples, weights)
+        headlines[benchmark, form] = headline(metrics, options.metric)
+        metric = headline([name for name in metrics if name != "acc_all"], options.metric)  # it has no chance level
+        parts.append(Part.of(benchmark, form, metric, measured_by(samples, metric, weights)))
+    if options.metric and options.metric not in headlines.values():
+        known = sorted({row["metric"] for row in tables["scores"]} - {options.metric})
+        raise EuroBenchError(f"No benchmark has {options.metric} in all its logs. Give --metric one of: {some(known)}.")
+
+    remarks = []
+    tables |= dict(as_rows(combined_tables(parts, baseline, remarks), models))
+    if tables["combined_scores"]:
+        remarks += caveats.about_settings(
+            [lineups[part["benchmark"], part["form"]] for part in tables["combined_parts"]]
+        )
+    notes += [f"{COMBINED} score: {remark}" for remark in remarks]
+    return Comparison(tables, list(dict.fromkeys(notes)), headlines, models, baseline, options.severity)
 
 
-def _analyse(entries: list[Entry], release: Release | None, notes: list[str]) -> Iterator[Named]:
-    """The tables of one benchmark and form."""
-    form = entries[0][0].task.form
-    samples = pl.concat(
+def _samples(entries: list[Entry], release: Release | None, severity: Severity) -> pl.DataFrame:
+    return pl.concat(
         rows.with_columns(
             model=pl.lit(log.model, pl.Categorical),
             lang=pl.lit(log.lang, pl.Categorical),
             kind=pl.lit(log.kind, pl.Categorical),
-            flagged=is_flagged(log, release),
+            flagged=is_flagged(log, release, severity),
         )
         for log, rows in entries
     ).rechunk()
-    notes += caveats.about_runs(entries)
-    yield "runs", _runs(entries)
+
+
+def _complete_metrics(entries: list[Entry], samples: pl.DataFrame, weights: Weights) -> list[str]:
+    """Those that every log has. A small --limit may leave one without a level."""
+    levels = samples.group_by("model", "lang").agg(pl.col("level").n_unique())["level"]
+    return [*METRICS[entries[0][0].task.form], *([WEIGHTED] if (levels == len(weights)).all() else [])]
+
+
+def _analyse(
+    entries: list[Entry], samples: pl.DataFrame, weights: Weights, baseline: str | None, notes: list[str]
+) -> Iterator[Named]:
+    """The tables of one benchmark and form."""
+    form, pairs = entries[0][0].task.form, model_pairs(_models(entries), baseline, notes)
     if form not in ("cloze", "maths"):  # these show the model no letters
         yield "positions", position_bias(samples)
         yield "memorisation", memorisation(samples)
-    has_levels = set(samples["level"].unique()) == set(LEVEL_WEIGHTS)
-    for metric in [*METRICS[form], *(["weighted"] if has_levels else [])]:
-        for name, table in _by_metric(entries, measured_by(samples, metric), metric, notes):
+    for metric in [*METRICS[form], *([WEIGHTED] if weights else [])]:
+        for name, table in _by_metric(entries, measured_by(samples, metric, weights), metric, pairs, notes):
             yield name, table.select(pl.lit(metric).alias("metric"), pl.all())
 
 
-def _by_metric(entries: list[Entry], rows: pl.DataFrame, metric: str, notes: list[str]) -> Iterator[Named]:
+def _by_metric(
+    entries: list[Entry], rows: pl.DataFrame, metric: str, pairs: list[tuple[str, str]], notes: list[str]
+) -> Iterator[Named]:
     table = scores(rows)
     notes += caveats.about_scores(entries, table, metric)
     yield "scores", table
-    if metric != "weighted":
+    if metric != WEIGHTED:
         yield from (("breakdowns", parts) for parts in breakdowns(rows))
     else:
         notes = []  # its pairs are those of exact_match, less any that lack a level
@@ -99,12 +136,6 @@ def _by_metric(entries: list[Entry], rows: pl.DataFrame, metric: str, notes: lis
     for model, own in languages.items():
         others = [lang for lang in own if lang != ENGLISH] if ENGLISH in own else []
         notes += caveats.about_pairs(gaps.filter(model=model), others, f"{model} against English")
-
-    first, *later = languages
-    pairs = list(combinations(languages, 2))
-    if len(languages) > MAX_ALL_PAIRS:
-        pairs = [(first, other) for other in later]
-        notes.append(f"with over {MAX_ALL_PAIRS} models, only the first, {first}, is compared with the others.")
     for model, other in pairs:
         differences = model_differences(rows, model, other)
         yield "model_differences", differences
@@ -116,7 +147,7 @@ def _models(entries: list[Entry]) -> list[str]:
     return list(dict.fromkeys(log.model for log, _ in entries))
 
 
-def _runs(entries: list[Entry]) -> pl.DataFrame:
+def _runs(entries: list[Entry], steps: dict[str, Checkpoint]) -> pl.DataFrame:
     rows = [
         {
             "model": log.model,
@@ -124,35 +155,14 @@ def _runs(entries: list[Entry]) -> pl.DataFrame:
             "kind": log.kind,
             "release_id": log.task.release_id,
             "shots": log.shots,
+            "examples_lang": log.task.examples_lang if log.shots else None,
             "chat_template": "chat_template" in log.settings if log.settings else None,
             "items": len(samples),
             "task_items": log.task_items,
             "file": log.path.name,
+            "run": steps[log.model].run if log.model in steps else None,
+            "step": steps[log.model].step if log.model in steps else None,
         }
         for log, samples in entries
     ]
     return pl.DataFrame(rows, infer_schema_length=None)
-
-
-def _in_order(table: pl.DataFrame, models: list[str]) -> pl.DataFrame:
-    """Models as they were given. English, the other full languages, their mean, and then those that stand apart."""
-    table = table.with_columns(pl.col(pl.Categorical).cast(pl.String))
-    levels = {level: str(place) for place, level in enumerate(LEVEL_WEIGHTS)}
-    order = {
-        "metric": [pl.col("metric")],
-        "model": [pl.col("model").cast(pl.Enum(models))],
-        "other": [pl.col("other").cast(pl.Enum(models))],
-        "lang": [pl.col("kind").cast(pl.Enum(_KINDS)), pl.col("lang") != ENGLISH, pl.col("lang")],
-        "part": [pl.col("by"), pl.col("part").replace(levels)],
-        "letter": [pl.col("letter")],
-    }
-    return table.sort(key for column, keys in order.items() if column in table for key in keys)
-
-
-def _rounded(row: Row) -> Row:
-    """Sums in parallel differ in their last bits, which would show as 0.7999999999999999, or as a gap of -0.0."""
-
-    def tidy(name: str, value: float) -> float:
-        return float(f"{value:.10g}") if name == "p" or name.startswith("p_") else round(value, 12) + 0.0
-
-    return {name: tidy(name, value) if isinstance(value, float) else value for name, value in row.items()}

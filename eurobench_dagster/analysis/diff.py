@@ -1,14 +1,13 @@
 """What changed between two releases, and whether scores on the older one still hold."""
 
-import json
-import re
 from typing import Literal
 
 import polars as pl
 from pydantic import BaseModel
 
 from eurobench_dagster.config.models import ENGLISH, TEST
-from eurobench_dagster.harness.runtime.spec import SETTINGS_FILE, TRAINING_POOL
+from eurobench_dagster.harness.changes import tasks_differ
+from eurobench_dagster.harness.runtime.spec import TRAINING_POOL
 from eurobench_dagster.release.manifest import LanguageEntry, rows_path
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.transform.columns import COLUMNS
@@ -72,7 +71,7 @@ def _languages(release: Release, name: str) -> dict[str, LanguageEntry]:
 def _verdict(old: Release, new: Release, name: str, lang: str, changed_splits: set[str]) -> Verdict:
     if TEST in changed_splits:
         return "do_not_hold"
-    if _tasks_differ(old, new, name, lang):
+    if tasks_differ(old, new, name, lang):
         return "tasks_changed"
     return "zero_shot_only" if changed_splits or _pools_differ(old, new, name) else "hold"
 
@@ -109,20 +108,6 @@ def _comparable(release: Release, name: str, lang: str, split: str) -> pl.DataFr
     return rows.select(
         "id", "perm", text=text, key=pl.col("answer_original").cast(pl.String), line=pl.int_range(pl.len())
     )
-
-
-def _tasks_differ(old: Release, new: Release, name: str, lang: str) -> bool:
-    """Whether the config's prompt words, task settings or scoring code differ."""
-    own = re.compile(rf"tasks/(runtime/.*\.py|eurobench_{name}_{lang}(_\w+)?\.yaml)")
-    paths = [path for path in old.manifest.files.keys() & new.manifest.files.keys() if own.fullmatch(path)]
-
-    def tasks(release: Release) -> list[object]:
-        settings = json.loads((release.root / SETTINGS_FILE).read_bytes())
-        texts = [(release.root / path).read_text("utf-8").replace(release.manifest.release_id, "") for path in paths]
-        weights = settings["benchmarks"][name].get("weights")
-        return [texts, [settings["prompts"].get(code) for code in (ENGLISH, lang)], weights]
-
-    return tasks(old) != tasks(new)
 
 
 def _pools_differ(old: Release, new: Release, name: str) -> bool:

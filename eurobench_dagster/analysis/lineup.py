@@ -1,4 +1,4 @@
-"""Decides which logs of one benchmark and form belong to one model, and what that model is called."""
+"""Decides which logs belong to one model, and what that model is called."""
 
 import os
 from collections import defaultdict
@@ -9,12 +9,14 @@ from typing import TypeVar
 
 import polars as pl
 
+from eurobench_dagster.analysis.checkpoints import step_folder
 from eurobench_dagster.analysis.logs import Log
 from eurobench_dagster.analysis.samples import read_samples
 from eurobench_dagster.errors import some
 
 Key = TypeVar("Key", bound=Hashable)
 Entry = tuple[Log, pl.DataFrame]
+_REVISION = "revision"
 
 
 def grouped(logs: Iterable[Log], key: Callable[[Log], Key]) -> dict[Key, list[Log]]:
@@ -24,8 +26,22 @@ def grouped(logs: Iterable[Log], key: Callable[[Log], Key]) -> dict[Key, list[Lo
     return groups
 
 
+def named_by_checkpoint(logs: list[Log]) -> list[Log]:
+    """Tells a model's checkpoints apart across all benchmarks, so that a name means the same weights in each."""
+    by_model = grouped(logs, lambda log: log.model)
+    revisions = {model: {log.settings.get(_REVISION) for log in own if log.settings} for model, own in by_model.items()}
+    folders = {model: {step_folder(_folder(log)) for log in own} for model, own in by_model.items()}
+
+    def named(log: Log) -> Log:
+        if len(revisions[log.model]) > 1 and _REVISION in log.settings:
+            return _labelled(log, f"{_REVISION}={log.settings[_REVISION]}")
+        return _labelled(log, step_folder(_folder(log)) if len(folders[log.model]) > 1 else "")
+
+    return [named(log) for log in logs]
+
+
 def line_up(logs: list[Log], notes: list[str]) -> list[Entry]:
-    """One log for each model and language, with its samples."""
+    """Of one benchmark and form, one log for each model and language, with its samples."""
     by_settings = [log for same in grouped(logs, lambda log: log.model).values() for log in _named_by_settings(same)]
     named = [log for same in grouped(by_settings, lambda log: log.model).values() for log in _named_by_source(same)]
     entries = [_fullest(runs, notes) for runs in grouped(named, lambda log: (log.model, log.lang)).values()]
@@ -33,7 +49,7 @@ def line_up(logs: list[Log], notes: list[str]) -> list[Entry]:
 
 
 def _named_by_settings(logs: list[Log]) -> list[Log]:
-    """Runs of one model with other settings, or of another checkpoint, are models of their own."""
+    """Runs of one model with other settings are models of their own."""
     known = [log.settings for log in logs if log.settings]
     names = sorted({name for settings in known for name in settings})
     differing = [name for name in names if len({settings.get(name) for settings in known}) > 1]
@@ -72,7 +88,8 @@ def _folder(log: Log) -> Path:
 
 
 def _labelled(log: Log, label: str) -> Log:
-    return replace(log, model=f"{log.model} ({label})") if label else log
+    opened = f"{log.model[:-1]}, " if log.model.endswith(")") else f"{log.model} ("
+    return replace(log, model=f"{opened}{label})") if label else log
 
 
 def _fullest(runs: list[Log], notes: list[str]) -> Entry:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from eurobench_dagster.analysis.intervals import cluster_totals, difference_intervals
-from eurobench_dagster.analysis.scores import MEAN, SERIES, beside_unflagged, with_means
+from eurobench_dagster.analysis.scores import MEAN, SERIES, beside_unflagged, with_means, with_tiers
 from eurobench_dagster.analysis.significance import mcnemar_p, sign_flip_p, with_holm
 from eurobench_dagster.config.models import ENGLISH
 
@@ -12,7 +12,7 @@ def language_gaps(rows: pl.DataFrame) -> pl.DataFrame:
     """Each language less English. Their texts differ, so an item is the same if its key and permutation are."""
     english, others = rows.filter(lang=ENGLISH), rows.filter(pl.col("lang") != ENGLISH)
     pairs = _paired(others, english, on=["model", "id"], version="key")
-    return _differences(pairs)
+    return with_tiers(_differences(pairs), others)
 
 
 def model_differences(rows: pl.DataFrame, model: str, other: str) -> pl.DataFrame:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from eurobench_dagster.analysis.logs import Log
+from eurobench_dagster.analysis.logs import Log, lines_of
+from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.harness.runtime.spec import fingerprint
 
 METRICS = {
     "letter": ["acc"],
@@ -17,7 +19,7 @@ METRICS = {
 }
 _BATCH = 10_000
 _REMEDY = "Copy the log again as lm-eval wrote it, or run the task again."
-_NAMES = ["id", "subject", "subject_category", "level"]
+_NAMES = ["id", "subject", "subject_category", "level", "translation_tier"]
 _TASK = ["release_id", "benchmark", "lang", "form", "prompt_lang", "setting", "passage_lang", "options_lang"]
 
 Line = tuple[int, bytes]
@@ -38,13 +40,13 @@ def read_samples(log: Log, notes: list[str]) -> pl.DataFrame:
 def _batches(log: Log, notes: list[str]) -> Iterator[list[Line]]:
     lines: list[Line] = []
     with log.path.open("rb", buffering=1 << 20) as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(lines_of(file), 1):
             if short := _without_prompts(line).removeprefix(codecs.BOM_UTF8).strip():
                 if len(lines) == _BATCH:
                     yield lines
                     lines = []
                 lines.append((number, short))
-    finished = line.endswith(b"\n") and lines[-1][1].endswith(b"}")
+    finished = line.endswith((b"\n", b"\r")) and lines[-1][1].endswith(b"}")
     if not finished and not _is_sample(log, lines[-1]):
         notes.append(f"{log.path} is cut short within line {lines.pop()[0]:,}, which is left out.")
     yield lines
@@ -77,9 +79,10 @@ def _parse(log: Log, lines: list[Line]) -> pl.DataFrame:
             raise EuroBenchError(f"{log.path}, line {unsound['line'][0]}: {fault}. {_REMEDY}")
     return rows.select(
         "line",
-        pl.col(*_NAMES, "pins").cast(pl.Categorical),
+        pl.col(*_NAMES, "pins").replace("", None).cast(pl.Categorical),
         *METRICS[log.task.form],
-        cluster=pl.coalesce(pl.when(pl.col("passage").is_not_null()).then(_link()), "id").cast(pl.Categorical),
+        cluster=_cluster().hash(),
+        fingerprint=_fingerprints(log, rows).cast(pl.Categorical),
         pinning=pl.when(pl.col("pins").is_null())
         .then(pl.lit("unpinned"))
         .otherwise(pl.lit("pinned"))
@@ -92,7 +95,7 @@ def _parse(log: Log, lines: list[Line]) -> pl.DataFrame:
 
 def _decode(log: Log, lines: list[Line]) -> pl.DataFrame:
     turn = pl.Struct({"answer": pl.Int8, "pick": pl.Int8})
-    facts = dict.fromkeys([*_TASK, "pins", "boxed"], pl.String) | {"pick": pl.Int8, "pick_norm": pl.Int8}
+    facts = dict.fromkeys([*_TASK, "pins", "boxed", "fingerprint"], pl.String) | {"pick": pl.Int8, "pick_norm": pl.Int8}
     doc = {
         **dict.fromkeys([*_NAMES, "question", "passage"], pl.String),
         "choices": pl.List(pl.String),
@@ -114,7 +117,7 @@ def _checks(log: Log) -> dict[str, pl.Expr]:
         "not a sample of the same task and release as the first line": pl.all_horizontal(
             pl.col(name).eq_missing(getattr(log.task, name)) for name in _TASK
         ),
-        "no id or no answer": pl.col("id").is_not_null() & pl.col("answer").is_not_null(),
+        "no id or no answer": (pl.col("id") != "") & pl.col("answer").is_not_null(),
         f"no {' or no '.join(metrics)} from 0 to 1": pl.all_horizontal(pl.col(metrics).is_between(0, 1)),
     }
     if form == "maths":
@@ -132,9 +135,19 @@ def _checks(log: Log) -> dict[str, pl.Expr]:
     }
 
 
-def _link() -> pl.Expr:
-    """A passage's questions have ids such as `link#1`, in every language."""
-    return pl.col("id").str.replace(r"#[^#]*$", "")
+def _cluster() -> pl.Expr:
+    """A passage's questions share its text. Ids such as `link#1` say so even where a translation varies it."""
+    id, passage = pl.col("id"), pl.col("passage").replace("", None)
+    linked = passage.is_not_null() & id.str.contains("#", literal=True)
+    return pl.when(linked).then(id.str.replace(r"#[^#]*$", "")).otherwise(pl.coalesce(passage, id))
+
+
+def _fingerprints(log: Log, rows: pl.DataFrame) -> pl.Series:
+    """Logs of format-1 releases have none, but an English one has the text that gives them."""
+    if log.lang != ENGLISH or not rows["fingerprint"].has_nulls():
+        return rows["fingerprint"]
+    texts = rows.select(pl.col("question").fill_null(""), "passage", "choices").iter_rows(named=True)
+    return pl.Series(map(fingerprint, texts), dtype=pl.String)
 
 
 def _picks(form: str) -> dict[str, pl.Expr]:

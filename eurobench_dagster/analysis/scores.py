@@ -7,13 +7,13 @@ from eurobench_dagster.analysis.intervals import score_intervals
 MEAN = "mean"
 SERIES = ["model", "lang", "kind"]
 PARTS = {"category": "subject_category", "subject": "subject", "level": "level", "pins": "pinning"}
-LEVEL_WEIGHTS = {"low": 1 / 15, "medium": 2 / 15, "high": 4 / 15, "top": 8 / 15}  # those of PolyMath's authors
+WEIGHTED = "weighted"
 
 
-def measured_by(samples: pl.DataFrame, metric: str) -> pl.DataFrame:
+def measured_by(samples: pl.DataFrame, metric: str, weights: dict[str, float]) -> pl.DataFrame:
     """Adds the columns that intervals need, and makes `pick` the one that the metric scores."""
-    if metric == "weighted":
-        weight = pl.col("level").cast(pl.String).replace_strict(LEVEL_WEIGHTS, default=None)
+    if metric == WEIGHTED:
+        weight = pl.col("level").cast(pl.String).replace_strict(weights, default=None)
         return samples.with_columns(value="exact_match", stratum="level", weight=weight).drop_nulls("weight")
     pick = "pick_norm" if metric == "acc_norm" else "pick"
     return samples.with_columns(value=metric, stratum=pl.lit(0, pl.UInt8), weight=1.0, pick=pick)
@@ -44,7 +44,16 @@ def scores(rows: pl.DataFrame) -> pl.DataFrame:
     all_rows, by = with_means(rows), [*SERIES, "languages"]
     unflagged = score_intervals(all_rows.filter(~pl.col("flagged")), by)
     unparsed = rows.group_by(SERIES).agg(unparsed=pl.col("pick").is_null().mean())
-    return beside_unflagged(score_intervals(all_rows, by).join(unparsed, on=SERIES, how="left"), unflagged, by)
+    table = score_intervals(all_rows, by).join(unparsed, on=SERIES, how="left")
+    return with_tiers(beside_unflagged(table, unflagged, by), rows)
+
+
+def with_tiers(table: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Adds each language's commonest translation tier, and the share of its items that have it."""
+    counts = rows.group_by(*SERIES, tier="translation_tier").len().sort("len", pl.col("tier").cast(pl.String))
+    tiers = counts.drop_nulls().group_by("model", "lang")
+    commonest = tiers.agg(pl.col("tier").last(), tier_share=pl.col("len").last() / pl.col("len").sum())
+    return table.join(commonest, on=["model", "lang"], how="left")
 
 
 def beside_unflagged(table: pl.DataFrame, unflagged: pl.DataFrame, by: list[str]) -> pl.DataFrame:

@@ -3,28 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from eurobench_dagster.cli import flags
-
-SomeLanguages = Annotated[
-    str, Option(metavar="CODES", help="`all`, `europe`, or codes such as `de,fr`. English is always in.")
-]
-
-
-def language_codes(choice: str, present: set[str]) -> list[str]:
-    """What --languages names; nothing stands for all."""
-    if choice == "europe":
-        from eurobench_dagster.config.load import load_config
-
-        return [code for code, language in load_config().languages.items() if language.europe and code in present]
-    return [] if choice == "all" else choice.replace(",", " ").split()
 
 
 def show(
     folder: flags.ReleaseFolder,
     id: Annotated[str, Argument(metavar="ID", help="The item's id, such as anatomy/12.")],
-    languages: SomeLanguages = "all",
+    languages: flags.Languages = "all",
     benchmark: flags.Benchmarks = None,
     as_json: flags.AsJson = False,
 ) -> None:
@@ -34,8 +21,7 @@ def show(
     from eurobench_dagster.release.show import find
 
     release = Release.open(folder)
-    present = {lang for entry in release.manifest.benchmarks.values() for lang in entry.languages}
-    found = find(release, id, language_codes(languages, present), benchmark or ())
+    found = find(release, id, languages, benchmark or ())
     if as_json:
         print(found.model_dump_json(indent=1))
     else:

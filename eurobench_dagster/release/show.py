@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.errors import EuroBenchError, some
+from eurobench_dagster.release.languages import chosen_languages
 from eurobench_dagster.release.reader import Release
 
 _PLACE = ["benchmark", "split", "id"]
@@ -29,22 +30,19 @@ class Found(BaseModel):
     items: list[Item]  # one for each benchmark and split that has the id
 
 
-def find(release: Release, id: str, languages: Collection[str] = (), benchmarks: Collection[str] = ()) -> Found:
-    """With no `languages` or `benchmarks`, all are searched. English always is."""
+def find(release: Release, id: str, languages: str = "all", benchmarks: Collection[str] = ()) -> Found:
+    """With no `benchmarks`, all are searched."""
     known = release.manifest.benchmarks
-    _demand_known("--benchmark", benchmarks, known)
-    _demand_known("--languages", languages, {lang for entry in known.values() for lang in entry.languages})
+    if unknown := [name for name in benchmarks if name not in known]:
+        raise EuroBenchError(f"The release has no {some(unknown)}. Give --benchmark any of: {', '.join(known)}.")
+    present = {lang for entry in known.values() for lang in entry.languages}
+    chosen = chosen_languages(languages, present)
     places = _places(release, benchmarks or known)
     matches = places.filter(id=id.strip())
     if matches.is_empty():
         raise EuroBenchError(_not_found(release, id.strip(), places["id"].unique(maintain_order=True).to_list()))
-    items = [_item(release, languages=languages, **place) for place in matches.iter_rows(named=True)]
+    items = [_item(release, languages=chosen, **place) for place in matches.iter_rows(named=True)]
     return Found(release_id=release.manifest.release_id, items=items)
-
-
-def _demand_known(flag: str, given: Collection[str], known: Collection[str]) -> None:
-    if unknown := [name for name in given if name not in known]:
-        raise EuroBenchError(f"The release has no {some(unknown)}. Give {flag} any of: {', '.join(sorted(known))}.")
 
 
 def _places(release: Release, benchmarks: Collection[str]) -> pl.DataFrame:
@@ -60,7 +58,7 @@ def _places(release: Release, benchmarks: Collection[str]) -> pl.DataFrame:
 
 def _item(release: Release, benchmark: str, split: str | None, id: str, languages: Collection[str]) -> Item:
     entries = release.manifest.benchmarks[benchmark].languages
-    shown = [lang for lang in entries if not languages or lang == ENGLISH or lang in languages]
+    shown = [lang for lang in entries if lang in languages]
     rows = {
         lang: row
         for lang in shown
@@ -68,7 +66,7 @@ def _item(release: Release, benchmark: str, split: str | None, id: str, language
         for row in release.rows(benchmark, lang, split).filter(id=id).to_dicts()
     }
     lines = release.ledger.filter(pl.col("split").eq_missing(split), benchmark=benchmark, id=id)
-    if rows and languages:  # for a dropped item, the reason may lie in any language
+    if rows:  # for a dropped item, the reason may lie in any language
         lines = lines.filter(pl.col("lang").is_null() | pl.col("lang").is_in(shown))
     return Item(
         benchmark=benchmark,

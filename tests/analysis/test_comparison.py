@@ -3,10 +3,12 @@ import json
 import pytest
 
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.files import file_digest
+from eurobench_dagster.files import file_digest, write_text
+from eurobench_dagster.harness.runtime.spec import SETTINGS_FILE
 from eurobench_dagster.release.manifest import Manifest
 from eurobench_dagster.release.reader import Release
-from tests.analysis.written import LATER, Compared, sample, samples, write_log
+from tests.analysis.written import LATER, TIME, Compared, problems, sample, samples, write_log
+from tests.support import edit
 
 
 def test_two_models_on_a_hundred_items(tmp_path):
@@ -79,14 +81,6 @@ def test_a_model_that_always_says_a(tmp_path):
     assert found.one("memorisation")["p"] is None
 
 
-def problems(counts):
-    return [
-        {"id": f"{level}/{n}", "question": "?", "answer": "1", "level": level, "boxed": "1", "right": n < right}
-        for level, right in zip(["low", "medium", "high", "top"], counts, strict=False)
-        for n in range(10)
-    ]
-
-
 def test_levels_and_their_weighted_score(tmp_path):
     write_log(tmp_path, problems([8, 4, 2, 1]), form="maths")
     write_log(tmp_path, problems([8, 4, 2, 0]), form="maths", lang="de")
@@ -97,6 +91,60 @@ def test_levels_and_their_weighted_score(tmp_path):
     assert found.one("language_gaps", lang="de", metric="weighted")["difference"] == pytest.approx(-0.1 * 8 / 15)
     assert not found.all("scores", lang="fr", metric="weighted")
     assert not found.all("scores", lang="mean", metric="weighted")
+
+
+def test_the_configured_level_weights_are_used(tmp_path):
+    write_log(tmp_path / "x", problems([8, 2], ["easy", "hard"], level_weights={"hard": 3, "easy": 1}), form="maths")
+    assert Compared(tmp_path).one("scores", metric="weighted")["score"] == 0.35
+    write_log(tmp_path / "y", problems([8, 2], ["easy", "hard"], level_weights={"hard": 2, "easy": 1}), form="maths")
+    found = Compared(tmp_path)
+    assert not found.all("scores", metric="weighted")
+    assert "don't have the same level weights" in found.notes
+
+
+def test_weights_that_old_logs_do_not_state_come_from_the_release(tmp_path):
+    log = write_log(tmp_path / "x", problems([8, 4, 2, 1]), form="maths")
+    edit(log.with_name(f"results_{TIME}.json"), '"exact_match,none"', '"weighted,none": 0.46, "exact_match,none"')
+    found = Compared(log.parent)
+    assert not found.all("scores", metric="weighted")
+    assert "Give --release for `weighted`" in found.notes
+
+    release = release_flagging(tmp_path / "release", [])
+    weights = {"low": 4, "medium": 2, "high": 2, "top": 2}
+    write_text(release.root / SETTINGS_FILE, json.dumps({"benchmarks": {"quiz": {"weights": weights}}}))
+    release.manifest.files[SETTINGS_FILE] = file_digest(release.root / SETTINGS_FILE)
+    found = Compared(log.parent, release=release)
+    assert (found.one("scores", metric="weighted")["score"], found.notes) == (0.46, "")
+
+
+@pytest.mark.parametrize("level", [None, "", "low"])
+def test_a_free_form_benchmark_needs_no_levels_or_weights(tmp_path, level):
+    write_log(tmp_path, problems([7], [level], level_weights=None), form="maths")
+    found = Compared(tmp_path)
+    assert found.one("scores")["score"] == 0.7
+    assert [row["part"] for row in found.all("breakdowns")] == ([level] if level else [])
+
+
+def test_a_passage_is_a_cluster_whatever_the_ids(tmp_path):
+    def score(name, id):
+        docs = [sample(n, n < 20, id=id.format(n // 4, n), passage=f"Text {n // 4}") for n in range(40)]
+        return Compared(write_log(tmp_path / name, docs)).one("scores")
+
+    assert score("linked", "link{}#{}")["low"] == score("numbered", "{1}")["low"] < 0.3
+
+
+def test_a_gap_has_its_translation_tier(tmp_path):
+    write_log(tmp_path, samples("1111", translation_tier="original"))
+    write_log(tmp_path, [*samples("110", translation_tier="human"), sample(3, translation_tier="machine")], lang="de")
+    assert Compared(tmp_path).one("language_gaps", lang="de", tier="human")["tier_share"] == 0.75
+
+
+@pytest.mark.parametrize(("shots", "setting", "noted"), [(5, None, True), (0, None, False), (5, "paper_enshot", False)])
+def test_english_examples_beside_native_ones_are_noted(tmp_path, shots, setting, noted):
+    for lang, examples in {"en": "en", "de": "de", "hr": "en", "ga": "ga+en"}.items():
+        write_log(tmp_path, samples("10"), lang=lang, examples_lang=examples, shots=shots, setting=setting)
+    note = "examples were in English for Croatian; native for English, German; partly in English for Irish"
+    assert (note in Compared(tmp_path).notes) == noted
 
 
 def test_subjects_and_categories(tmp_path):
@@ -125,7 +173,7 @@ def test_logs_with_no_shared_items_say_so(tmp_path):
     write_log(tmp_path, [sample(7)], lang="ga", partial=True)
     found = Compared(tmp_path)
     assert not found.all("language_gaps")
-    assert "against English is not given for ga: the logs share no items" in found.notes
+    assert "against English is not given for Irish: the logs share no items" in found.notes
 
 
 @pytest.mark.parametrize("change", [{"question": "Reworded?"}, {"choices": list("xwyz"), "perm": [3, 2, 0, 1]}])
@@ -135,7 +183,7 @@ def test_two_releases_are_compared_on_unchanged_items(tmp_path, change):
     found = Compared(tmp_path)
     assert found.one("model_differences", items=3, changed=1)["difference"] == pytest.approx(1 / 3)
     assert "different releases (eb-one, eb-two)" in found.notes
-    assert "leaves out items that differ between the releases: 1 in en" in found.notes
+    assert "leaves out items that differ between the releases: 1 in English" in found.notes
 
 
 def test_releases_with_different_seeds_are_not_compared(tmp_path):
@@ -145,8 +193,8 @@ def test_releases_with_different_seeds_are_not_compared(tmp_path):
     write_log(tmp_path / "y", reshuffled, release_id="eb-two")
     found = Compared(tmp_path)
     assert not found.all("model_differences") + found.all("language_gaps")
-    assert "x against y is not given for en" in found.notes
-    assert "x against English is not given for de" in found.notes
+    assert "x against y is not given for English" in found.notes
+    assert "x against English is not given for German" in found.notes
 
 
 def test_many_models_are_compared_with_the_first(tmp_path):
@@ -182,6 +230,14 @@ def test_flagged_items_are_left_out_where_they_are_flagged(tmp_path):
     ]
     assert found.one("language_gaps", lang="de", unflagged_items=2)["unflagged_difference"] == -0.5
     assert "logs of eb-two have no scores without flagged items" in found.notes
+
+
+@pytest.mark.parametrize(("severity", "left"), [("high", 3), ("medium", 2), ("low", 1)])
+def test_flags_are_left_out_from_a_severity_up(tmp_path, severity, left):
+    lines = [{"id": f"item{n}", "severity": name} for n, name in enumerate(["high", "medium", "low"])]
+    release = release_flagging(tmp_path / "release", lines)
+    found = Compared(write_log(tmp_path / "x", samples("0111")), release=release, severity=severity)
+    assert found.one("scores", unflagged_score=1)["unflagged_items"] == left
 
 
 def test_the_release_must_be_that_of_the_logs_and_sound(tmp_path):

@@ -1,6 +1,7 @@
 import codecs
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -52,11 +53,12 @@ def resaved(data):
     [
         lambda data: codecs.BOM_UTF8 + data,
         lambda data: data.replace(b"\n", b"\r\n\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: data.rstrip(),
         lambda data: data.replace(b", ", b",").replace(b": ", b":"),
         resaved,
     ],
-    ids=["bom", "crlf and blank lines", "no last newline", "compact", "sorted keys"],
+    ids=["bom", "crlf and blank lines", "cr", "no last newline", "compact", "sorted keys"],
 )
 def test_harmless_changes_of_form_change_nothing(log, change):
     before = Compared(log.parent).json
@@ -118,6 +120,7 @@ def test_a_score_that_lm_eval_did_not_report_is_noted(log):
         (lambda data: data.decode().encode("utf-16"), "not UTF-8"),
         (lambda data: b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         (lambda data: b"<html>\n", "not a JSON sample"),
+        (lambda data: b"[" * 100_000, "not a JSON sample"),
         (lambda data: b'{"doc": {"question": "?"}}\n', "not the log of a EuroBench task"),
         (lambda data: data.replace(b'"letter"', b'"newer"'), "Upgrade EuroBench"),
     ],
@@ -160,6 +163,28 @@ def test_without_a_results_file_the_folder_names_the_model(tmp_path):
     log.with_name(f"results_{TIME}.json").write_text("{")
     assert models(tmp_path) == {("org/name", "en"): 0.5}
     assert "no readable results_*.json" in Compared(tmp_path).notes
+
+
+def test_a_results_file_whose_numbers_are_text_gets_a_message(log):
+    results, clean = log.with_name(f"results_{TIME}.json"), Compared(log.parent)
+    results.write_text(json.dumps(json.loads(results.read_text(), parse_int=str, parse_float=str)))
+    found = Compared(log.parent)
+    assert found.json | {"notes": []} == clean.json
+    assert "has its numbers as text" in found.notes
+    edit(results, lambda data: data.replace(b'"original": "4"', b'"original": "1,172"'))
+    with pytest.raises(EuroBenchError, match="has '1,172' for `original` of eurobench_quiz_en, where a number belongs"):
+        Compared(log.parent)
+
+
+def test_logs_of_the_first_release_give_the_figures_that_it_gave():
+    """Its tasks wrote the logs through lm-eval, and its `compare --json` wrote compared.json."""
+    folder = Path(__file__).with_name("format_1")
+    then, found = json.loads((folder / "compared.json").read_bytes()), Compared(folder / "logs")
+    for name in then.keys() - {"format_version", "notes"}:
+        now = [{key: row[key] for key in old} for old, row in zip(then[name], found.json[name], strict=True)]
+        assert now == then[name]
+    assert found.json["format_version"] == then["format_version"]
+    assert [part["benchmark"] for part in found.all("combined_parts")] == ["arc_challenge", "polymath"]
 
 
 def test_of_repeated_runs_the_fullest_and_then_the_latest_counts(log):

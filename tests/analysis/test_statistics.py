@@ -41,6 +41,12 @@ def test_intervals_hold_the_truth_95_times_in_100(design):
     assert 0.93 <= simulation.difference_coverage(*simulation.simulate(TRIALS, *design, gap=0.05)) <= 0.98
 
 
+@pytest.mark.parametrize("benchmarks", simulation.COMBINATIONS.values(), ids=simulation.COMBINATIONS)
+def test_the_combined_interval_holds_the_truth_95_times_in_100(benchmarks):
+    for gap in (None, 0.05):
+        assert 0.93 <= simulation.combined_coverage(TRIALS, benchmarks, gap) <= 0.98
+
+
 def test_intervals_that_ignore_passages_would_fall_short():
     rows, truth = simulation.simulate(TRIALS, [0.7], 100, per_cluster=4)
     assert simulation.score_coverage(rows, truth) >= 0.93

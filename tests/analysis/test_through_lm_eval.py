@@ -23,6 +23,10 @@ def release(tmp_path_factory):
         "belebele": languages(lambda n, lang: passage_item(f"link{n // 2}#{n % 2}", lang, answer=n % 4)),
         "polymath": languages(lambda n, lang: problem(f"{LEVELS[n % 4]}/{n}", "1", lang)),
     }
+    benchmarks["twins"] = {
+        lang: {"test": [row | {"id": f"twin-{row['id']}"} for row in splits["test"][:6]]}
+        for lang, splits in benchmarks["arc_easy"].items()
+    }
     return write_release(tmp_path_factory.mktemp("release"), benchmarks)
 
 
@@ -44,6 +48,16 @@ def test_every_score_is_lm_evals_own(release, tmp_path):
         "belebele, letter: mock has no language gaps, as it has no English log. "
         "Run eurobench_belebele_en with the same settings."
     ]
+    assert [(part["form"], part["metric"], part["chance"]) for part in found.all("combined_parts")] == [
+        ("letter", "acc", 0.25),
+        ("paper", "acc", 0.25),
+        ("maths", "weighted", 0),
+    ]
+
+
+def test_twin_items_are_known_without_an_english_log(release, tmp_path):
+    run_lm_eval(release, ["eurobench_arc_easy_de", "eurobench_twins_de"], always("A"), tmp_path)
+    assert "leaves out twins, as 6 of its items are also in arc_easy" in Compared(tmp_path).notes
 
 
 def test_always_a_under_all_rotations(release, tmp_path):

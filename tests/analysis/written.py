@@ -2,14 +2,21 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 from statistics import fmean
 
 from eurobench_dagster.analysis.comparison import compare_logs
+from eurobench_dagster.analysis.selection import Options
 from eurobench_dagster.harness.runtime.spec import TaskSpec
 
 TIME = "2026-01-01T00-00-00.000000"
 LATER = "2026-01-02T00-00-00.000000"
 TASK = TaskSpec("eb-one", "quiz", "en", "letter")
+AWKWARD_NAMES = [
+    "=1+1", "@a,\"b\"", "[x](y) <b>&amp;", "*a* _b_ a_b ~~c~~ `d`", r"a|b \| $x^2$ 100% #1", r"\input{gone} }{",
+    "two\nlines", "--größe",
+]  # fmt: skip
+_FACTS = ("pick", "boxed", "pins", "fingerprint", "level_weights", "shots")
 
 
 def sample(number, right=True, **columns):
@@ -20,9 +27,9 @@ def sample(number, right=True, **columns):
     return doc | columns
 
 
-def samples(marks):
+def samples(marks, **columns):
     """From a text such as `1101`, or from truth values."""
-    return [sample(number, bool(int(mark))) for number, mark in enumerate(marks)]
+    return [sample(number, bool(int(mark)), **columns) for number, mark in enumerate(marks)]
 
 
 def write_log(folder, docs, time=TIME, model=None, shots=0, task_items=None, arguments=None, **task):
@@ -31,7 +38,7 @@ def write_log(folder, docs, time=TIME, model=None, shots=0, task_items=None, arg
     metric = "exact_match" if task.form in ("gen", "maths") else "acc"
     for number, doc in enumerate(map(dict, docs)):
         score = float(doc.pop("right") if "right" in doc else doc["pick"] == doc["answer"])
-        facts = {key: doc.pop(key) for key in ("pick", "boxed", "pins") if key in doc}
+        facts = {key: doc.pop(key) for key in _FACTS if key in doc}
         logged = {"doc_id": number, "doc": doc | {"eurobench": vars(task) | facts}, "target": str(doc["answer"])}
         lines.append(
             logged | {"arguments": {"gen_args_0": {"arg_0": doc["question"]}}, "filter": "none", metric: score}
@@ -50,11 +57,31 @@ def write_log(folder, docs, time=TIME, model=None, shots=0, task_items=None, arg
     return path
 
 
+def problems(counts, levels=("low", "medium", "high", "top"), **columns):
+    """Ten free-form items of each level, of which `counts` are right."""
+    common = {"answer": "1", "boxed": "1"} | columns
+    return [
+        {"id": f"{level}/{n}", "question": f"{level} {n}?", "level": level, "right": n < right} | common
+        for level, right in zip(levels, counts, strict=False)
+        for n in range(10)
+    ]
+
+
+def write_run(root, steps, languages, items=20):
+    """Checkpoints that get one more item right at each step, and two more in English, on two benchmarks."""
+    for place, step in enumerate(steps):
+        for benchmark, lang in product(["quiz", "riddles"], languages):
+            right, tier = (place + 8, "original") if lang == "en" else (place + 6, "post_edited")
+            docs = [sample(n, n < right, question=f"{benchmark} {n}?", translation_tier=tier) for n in range(items)]
+            write_log(root / f"step{step}", docs, model="lab/model", benchmark=benchmark, lang=lang, task_items=99)
+    return root
+
+
 class Compared:
     """The JSON of a comparison, with ways to find things in it."""
 
-    def __init__(self, *paths, release=None):
-        self.json = json.loads(compare_logs(paths, release).to_json())
+    def __init__(self, *paths, release=None, **options):
+        self.json = json.loads(compare_logs(paths, release, Options(**options)).to_json())
         self.notes = "\n".join(self.json["notes"])
 
     def all(self, table, **where):

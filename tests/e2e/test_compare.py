@@ -1,17 +1,24 @@
-"""`compare` on real items through the real lm-eval, and its page in a browser."""
+"""`compare` on real items through the real lm-eval, its page in a browser, and its LaTeX in pdflatex."""
 
 import random
 import shutil
+import subprocess
 
 import pytest
 
 from eurobench_dagster.analysis.comparison import compare_logs
+from eurobench_dagster.analysis.formats import as_latex
 from eurobench_dagster.analysis.page import render_page
+from eurobench_dagster.analysis.selection import Options
 from eurobench_dagster.release.reader import Release
-from tests.analysis.written import Compared, samples, write_log
+from tests.analysis.written import AWKWARD_NAMES, Compared, samples, write_log, write_run
 
 pytestmark = pytest.mark.e2e
 
+LANGUAGES = [
+    "en", "bg", "cs", "da", "de", "el", "es", "et", "fi", "fr", "hu", "it", "lt", "lv", "mt", "nb", "nl", "pl", "pt",
+    "ro", "ru", "sk", "sl", "sr", "sv", "tr", "uk",
+]  # fmt: skip
 PREFERENCES = [[6, 2, 1, 1, 1], [1, 6, 2, 1, 1], [1, 1, 6, 2, 1], [1, 2, 3, 6, 1], [1, 1, 1, 1, 1]]
 
 
@@ -68,37 +75,92 @@ def test_the_real_release(mocks, real_release, tmp_path):
     assert found.one("scores", lang="de")["unflagged_items"] == 1172 - flagged < 1172
 
 
-def test_the_page_in_a_browser(tmp_path):
+def test_arc_challenge_counts_once_in_the_combined_score(mocks, real_release, tmp_path):
+    tasks = [f"eurobench_{name}_{lang}" for name in ("arc_challenge", "okapi_arc", "belebele") for lang in ("en", "de")]
+    mocks.run_lm_eval(real_release, tasks, mocks.always("A"), tmp_path)
+    found = Compared(tmp_path)
+    assert [(part["benchmark"], part["items"]) for part in found.all("combined_parts")] == [
+        ("arc_challenge", 1172),
+        ("belebele", 900),
+    ]
+    assert found.one("combined_scores", lang="de")["score"] == pytest.approx(0, abs=0.002)
+
+
+def test_the_latex_compiles_and_fits_the_page(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not on PATH")
+    run = write_run(tmp_path / "run", [1000, 2000, 10000], LANGUAGES[:14])
+    for number, name in enumerate(AWKWARD_NAMES):
+        write_log(tmp_path / f"awkward/m{number}", samples("10"), model=name)
+    tables = [as_latex(compare_logs([run], options=Options("1000"))), as_latex(compare_logs([tmp_path / "awkward"]))]
+    document = "\n".join([r"\documentclass{article}\begin{document}", *tables, r"\end{document}"])
+    (tmp_path / "paper.tex").write_text(document, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL, text=True)
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout
+
+
+@pytest.fixture
+def page():
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium).new_page(offline=True)
+
+
+def written_page(logs, baseline=None):
+    file = logs / "page.html"
+    file.write_text(render_page(compare_logs([logs], options=Options(baseline))), encoding="utf-8")
+    return file.as_uri()
+
+
+def plotted(chart, ticks, axis):
+    """The values at which a chart's dots stand, read off its ticks."""
+
+    def middle(shape):
+        box = shape.bounding_box()
+        return box[axis] + box["width" if axis == "x" else "height"] / 2
+
+    places = {float(tick.text_content()): middle(tick) for tick in chart.locator(ticks).all()}
+    least, most = min(places), max(places)
+    per_point = (places[most] - places[least]) / (most - least)
+    return [least + (middle(dot) - places[least]) / per_point for dot in chart.locator("circle").all()]
+
+
+def test_the_page_in_a_browser(page, tmp_path):
     name = '<img src="x.png">'
     for folder, model, marks in (("a", "plain", "1110"), ("b", name, "1000")):
-        docs = [doc | {"subject": "<u>law</u>"} for doc in samples(marks * 25)]
-        write_log(tmp_path / folder, docs, model=model)
-    file = tmp_path / "page.html"
-    file.write_text(render_page(compare_logs([tmp_path])), encoding="utf-8")
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
-        events = []
-        page.on("request", lambda request: events.append(request.url))
-        page.on("console", lambda message: events.append(message.text))
-        page.goto(file.as_uri())
-        assert events == [file.as_uri()]
-        assert page.locator("img, u").count() == 0
-        assert page.locator("header .model").all_inner_texts() == ["plain", name]
+        write_log(tmp_path / folder, samples(marks * 25, subject="<u>law</u>"), model=model)
+    address, events = written_page(tmp_path), []
+    page.on("request", lambda request: events.append(request.url))
+    page.on("console", lambda message: events.append(message.text))
+    page.goto(address)
+    assert events == [address]
+    assert page.locator("img, u").count() == 0
+    assert page.locator(".matrix tbody th").all_inner_texts() == ["plain", name]
 
-        def middle(shape):
-            box = shape.bounding_box()
-            return box["x"] + box["width"] / 2
+    for heading in ("Scores", "Parts"):
+        page.get_by_text(heading, exact=True).click()
+    assert plotted(page.locator("table.scores"), "text", "x") == pytest.approx([75, 25], abs=0.5)
+    page.get_by_text("By subject (acc): plain").click()
+    assert page.get_by_text("<u>law</u>").first.is_visible()
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
-        scores = page.locator("table.scores")
-        ticks = {float(tick.text_content()): middle(tick) for tick in scores.locator("text").all()}
-        per_point = (ticks[max(ticks)] - ticks[min(ticks)]) / (max(ticks) - min(ticks))
-        drawn = [min(ticks) + (middle(dot) - ticks[min(ticks)]) / per_point for dot in scores.locator("circle").all()]
-        assert drawn == pytest.approx([75, 25], abs=0.5)
 
-        page.locator("summary").first.click()
-        assert page.get_by_text("<u>law</u>").first.is_visible()
-        page.set_viewport_size({"width": 375, "height": 700})
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+def test_ten_checkpoints_in_27_languages_fit_a_laptops_screen(page, tmp_path):
+    steps = [500 * number for number in range(1, 11)]
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.goto(written_page(write_run(tmp_path, steps, LANGUAGES), baseline="500"))
+    quiz = page.locator("section", has=page.locator("h2", has_text="quiz, letter (acc)"))
+    assert quiz.locator("figure").count() == 27 + 1
+    german = quiz.locator("figure", has_text="German")
+    assert plotted(german, ".tick", "y") == pytest.approx([30 + 5 * place for place in range(10)], abs=1)
+    assert quiz.locator(".gaps tbody th").all_inner_texts() == [f"step {step}" for step in steps]
+    assert quiz.locator(".gaps td.below").all_inner_texts() == ["-10.0"] * 260
+    assert set(quiz.locator(".gaps tfoot td").all_inner_texts()) == {"post_edited"}
+    assert quiz.locator(".scroll").evaluate_all("all => all.every(box => box.scrollWidth <= box.clientWidth)")
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
