@@ -52,7 +52,7 @@ class Part:
 
     @property
     def chance(self) -> float:
-        return self.rows["chance"].sum() / len(self.rows)
+        return self.rows.select(pl.col("chance").mean()).item()
 
 
 @dataclass(frozen=True)
