@@ -174,6 +174,8 @@ def test_each_prompts_own_label_is_a_lead_in(lang):
         ("The answer is B.\n\nOther answer options:\nA. Berlin is German.\nC. Rome is Italian.", "B"),
         ("Antwort: B\n\nFalsche Antwort: A", "B"),
         ("The answer is B and A is wrong.", "B"),
+        ("A and C are too cold. B.", "B"),
+        ("The answer is B.\n\nRuled out:\n- A\n\n- D", "B"),
         ("The answer to this question is B. Paris. Option A is too small.", "B"),
         ("A. Berlin\n\nB. Paris is French.\nC. Rome is Italian.\nD. Oslo is Norwegian.", "A"),
         ("A. Berlin is German.\nB. Paris is French.\nC. Rome is Italian.\n\n**D. Oslo**", "D"),

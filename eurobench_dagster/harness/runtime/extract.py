@@ -91,6 +91,6 @@ def _is_whole_answer(text: Mention) -> bool:
 
 
 def _concludes(letter: Mention) -> bool:
-    """A sentence ends in "is B", "**B**" or "B. Venus"."""
-    stressed = letter.before() is Kind.VERB or letter.token.bold or letter.cited
+    """A sentence is "B" alone, or ends in "is B", "**B**" or "B. Venus"."""
+    stressed = letter.before() in Kind.VERB | Kind.STOP or letter.token.bold or letter.cited
     return stressed and letter.after() in SENTENCE_END

@@ -10,6 +10,7 @@ NOTHING = Kind(0)
 SENTENCE_END = Kind.STOP | Kind.QUERY | Kind.BREAK
 CLAUSE_END = Kind.STOP | Kind.BREAK | Kind.COMMA | Kind.COLON | Kind.REASON
 LINK = Kind.VERB | Kind.COLON | Kind.PARTICLE  # between a lead and the answer
+_LONGEST_LEAD_IN = 80  # tokens; a reply that repeats itself may be one endless sentence
 
 
 @dataclass(eq=False)
@@ -41,7 +42,7 @@ class Mention:
     @property
     def lead_in(self) -> list[Kind]:
         """Its sentence back to any other letter, nearest first; if it opens a line, the sentence before."""
-        kinds = islice(self.preceding(), self.opens_line, None)
+        kinds = islice(self.preceding(), self.opens_line, _LONGEST_LEAD_IN)
         return list(takewhile(lambda kind: kind not in SENTENCE_END | Kind.LETTER, kinds))
 
     @property
@@ -114,7 +115,8 @@ def _joined(one: Mention, other: Mention) -> bool:
 def _listed(openers: list[Mention]) -> Iterator[Mention]:
     """Lines that open with letters in rising order go through the options."""
     for run in _rising([mention for mention in openers if mention.bare]):
-        if len(run) > 2 or run[-1].token.line == run[0].token.line + 1:  # two, far apart, are a change of mind
+        one, last = run[0].token, run[-1].token  # two that are far apart, with no bullets, are a change of mind
+        if len(run) > 2 or last.line == one.line + 1 or (one is not last and "-" in last.markup):
             yield from run
     for run in _rising([mention for mention in openers if not mention.bare]):
         if len(run) > 1:  # the answer may stand just before or after a list of the others
