@@ -39,7 +39,7 @@ def test_from_init_to_diff(tmp_path):
     build = ["build", "--sample", "--config", "mine", "--benchmark", "mmlu"]
     run("init", "mine")
     table = [line.split() for line in run(*build).splitlines()]
-    assert ["mmlu", "en", "bg", "de", "es", "fr", "12", "80", "50.0%", "25.0%", "22"] in table
+    assert ["mmlu", "en", "bg", "de", "es", "fr", "12", "80", "50.0%", "25.0%", "2", "0"] in table
     assert ["mmlu", "(partial)", "hr", "4", "4", "0"] in table and table[-1][-1] == "build/release"
     assert "17 items" in run("sheet", "mmlu", "mt.xlsx", "--sample")
     assert "Locked 16 items" in run("freeze", "build/release", "--config", "mine")
@@ -57,7 +57,10 @@ def test_a_bad_source_stops_the_build_and_leaves_the_release(project):
     edit(made.mirror / "facebook/belebele/data/deu_Latn.jsonl", "mc_answer1", "first")
     result = eurobench("build", *made.flags())
     assert result.returncode == 1 and "Traceback" not in result.stderr
-    assert "belebele de: facebook/belebele: data/deu_Latn.jsonl: expected the column mc_answer1" in result.stderr
+    assert (
+        "facebook/belebele, for belebele in German:\n  data/deu_Latn.jsonl: expected the column mc_answer1"
+        in result.stderr
+    )
     assert snapshot(made.options.release) == before
 
 
