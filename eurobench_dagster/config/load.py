@@ -114,7 +114,7 @@ def _benchmark(file: ConfigFile, sources: dict[str, Source], languages: dict[str
         if lang not in languages:
             raise file.mistake(key, "unknown language. Add a line for it to languages.yaml")
         used = [_source(file, [*key, index], entry, lang, sources) for index, entry in enumerate(line.sources)]
-        used = [source.model_copy(update={"letters": languages[lang].letters}) for source in used]
+        used = [_completed(source, languages[lang], facts) for source in used]
         if len({source.dataset for source in used}) < len(used):
             raise file.mistake(key, "two sources have the same repository or file name. Remove or rename one")
         if lang == ENGLISH and (len(used) > 1 or line.partial):
@@ -151,6 +151,11 @@ def _source(file: ConfigFile, key: Key, entry: Any, lang: str, sources: dict[str
     name = source.use if source.use and "{split}" in str(path) else path.name
     path = (file.folder / path).absolute()  # the same for the CLI and the UI
     return source.model_copy(update={"listed_in": file, "dataset": f"local:{name}", "file": path})
+
+
+def _completed(source: Source, language: Language, benchmark: BenchmarkFacts) -> Source:
+    every = {split: split for split in benchmark.splits if "{split}" in str(source.file)}
+    return source.model_copy(update={"letters": language.letters, "splits": source.splits or every})
 
 
 def _check_fits(source: Source, benchmark: BenchmarkFacts) -> None:

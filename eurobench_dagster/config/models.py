@@ -1,6 +1,5 @@
 """What the config folder says about sources, languages and benchmarks."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from string import Formatter
 from typing import Annotated, Any, Literal
@@ -125,9 +124,12 @@ class Source(Strict):
             raise ValueError("give either `layout` or `fields` (in an overlay, `layout: null` removes the layout)")
         return self
 
-    def local_files(self, splits: Iterable[str]) -> dict[str, Path]:
-        """The `file` of each split: the same one, unless its path has `{split}`."""
-        return {split: Path(str(self.file).replace("{split}", self.splits.get(split, split))) for split in splits}
+    @property
+    def local_files(self) -> dict[str | None, Path]:
+        """The `file` of each split, or under None the one that holds them all."""
+        if "{split}" not in str(self.file):
+            return {None: self.file} if self.file else {}
+        return {ours: Path(str(self.file).replace("{split}", theirs)) for ours, theirs in self.splits.items()}
 
     def line_of(self, setting: str) -> str:
         """Where to change a setting such as `files` or `fields.answer`: `file:line: key`."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import dagster as dg
 
-from eurobench_dagster.config.yaml_files import mistake
+from eurobench_dagster.config.folder import SETTINGS, ConfigFile
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration import checks
 from eurobench_dagster.orchestration.assets import observe_inputs, source_key
@@ -32,7 +32,7 @@ def rebuild_schedule(build: Build, release: Any) -> dg.ScheduleDefinition:
         )
     except dg.DagsterInvalidDefinitionError as error:
         key = "timezone" if "timezone" in str(error) else "cron"
-        raise mistake(build.config.folder / "settings.yaml", [key], str(error)) from None
+        raise ConfigFile(build.config.folder, SETTINGS).mistake([key], str(error)) from None
 
 
 def continuing_sensor(build: Build, release: Any, benchmark_jobs: Sequence[Any]) -> dg.SensorDefinition:

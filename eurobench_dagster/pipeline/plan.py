@@ -38,7 +38,7 @@ def _languages(work: BenchmarkWork) -> list[Entry[Cleaned]]:
 
 def plan_settings(work: BenchmarkWork) -> Inputs:
     """What the config folder says of the shuffle. A seed that is given for one run doesn't count."""
-    return Inputs(work.build.config.settings.seed, [work.build.config.folder / LOCK])
+    return Inputs([work.build.config.settings.seed, work.benchmark.move_answer], [work.build.config.folder / LOCK])
 
 
 def _inputs(work: BenchmarkWork, _: str) -> Inputs:
@@ -65,7 +65,8 @@ def plan(work: BenchmarkWork, _: str) -> Output[Plan]:
     record.items, planned = by_split(items), items.select(ITEM)
     if benchmark.shape != "maths":
         items = items.with_columns(subject=subject() if benchmark.shape == "subjects" else None)
-        planned = plan_permutations(items, build.seed, read_lock(build.config.folder).filter(benchmark=work.name))
+        lock = read_lock(build.config.folder).filter(benchmark=work.name)
+        planned = plan_permutations(items, build.seed, lock, benchmark.move_answer)
         record.locked = by_split(planned.filter("locked"))
         planned = planned.drop("locked")
         for (split,), rows in permute(items, planned).partition_by("split", as_dict=True).items():

@@ -30,7 +30,9 @@ def inspect(
     english_files: LanguageFiles,
     lines: pl.DataFrame,
     pinned: Mapping[str, Mapping[str, str]],
-    locked: dict[str, int],
+    locked: Mapping[str, int],
+    move_answer: bool = True,
+    excluded: Mapping[str, int] | None = None,
 ) -> list[Finding]:
     """`lines` is the benchmark's ledger. A language with a broken schema gets no further checks."""
     english, broken = _read(shape, {ENGLISH: english_files})
@@ -48,9 +50,9 @@ def inspect(
         rows = rows.filter(pl.col("file_lang").is_in(list(sound))) if unsound else rows
         faults += check_parallel(rows, english, shape, {lang for lang, files in sound.items() if files.partial})
         if shape != "maths":
-            faults += _check_moves(rows, sound, pins)
+            faults += check_shuffle(rows, pins, move_answer) + _check_sources_options(rows, sound)
             if ENGLISH in sound and not any(fault.lang == ENGLISH for fault in faults):
-                faults += check_balance(english, pins, locked)
+                faults += check_balance(english, pins, locked, move_answer, excluded)
         sources = rows.select("file_lang", "split", "source_dataset")
         for lang, files in sound.items():
             faults += check_accounts(lang, files.accounts, sources.filter(file_lang=lang), lines)
@@ -58,13 +60,13 @@ def inspect(
     return found
 
 
-def _check_moves(rows: pl.DataFrame, languages: Mapping[str, LanguageFiles], pins: pl.DataFrame) -> list[Finding]:
+def _check_sources_options(rows: pl.DataFrame, languages: Mapping[str, LanguageFiles]) -> list[Finding]:
     before = [
         files.unshuffled().select(*ITEM, "choices", "answer", file_lang=pl.lit(lang))
         for lang, files in languages.items()
         if files.unshuffled
     ]
-    return check_shuffle(rows, pins) + (check_options(rows, pl.concat(before)) if before else [])
+    return check_options(rows, pl.concat(before)) if before else []
 
 
 def _batches(languages: Mapping[str, LanguageFiles]) -> Iterator[dict[str, LanguageFiles]]:

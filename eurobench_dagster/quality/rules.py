@@ -11,6 +11,8 @@ from eurobench_dagster.transform.columns import ITEM, has_empty_option
 from eurobench_dagster.transform.groups import broken_rule, free, open_to
 from eurobench_dagster.transform.plan import unpermuted
 
+_TARGETS = f"the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart"
+
 
 def _with_groups(rows: pl.DataFrame, pins: pl.DataFrame) -> pl.DataFrame:
     unpinned = pl.col("perm").list.len().replace_strict({count: free(count) for count in range(27)}, default="")
@@ -74,7 +76,7 @@ def check_balance(
             avoidable = not held and tally.repair(chains=False)
             if avoidable or pool is pools[0]:  # a few items with an unusual number of options are often uneven
                 obstacle = "a legal move would help" if avoidable else held or _obstacle(pool)
-                message = f"right letters are uneven ({missed}; the targets are {SPLIT_SPREAD} and {SUBJECT_SPREAD} apart): {obstacle}"
+                message = f"right letters are uneven ({missed}; {_TARGETS}): {obstacle}"
                 found.append(Finding(check="balance", lang=ENGLISH, split=split, message=message, blocking=avoidable))
     return found
 

@@ -31,8 +31,12 @@ class Problem:
     remedy: str = ""  # like the cause, it doesn't end in a full stop
 
     def __str__(self) -> str:
-        """For the screen only: it has a path of this machine."""
-        return f"{self.summary} {self.remedy + '. ' if self.remedy else ''}The config's line is {self.line}."
+        return f"{self.summary} {self.advice}."
+
+    @property
+    def advice(self) -> str:
+        """The remedy with its config line. For the screen only, as it has a path of this machine."""
+        return f"{self.remedy}. In the config: {self.line}".removeprefix(". ")
 
     @property
     def line(self) -> str:
@@ -83,8 +87,8 @@ def read_source(source: Source, origin: Origin, needs: Needs, english: pl.DataFr
 
 
 def _local(source: Source, splits: list[str]) -> dict[str | None, Files]:
-    by_split, paths = "{split}" in str(source.file), source.local_files(splits).items()
-    return {split if by_split else None: {Match(path.name, None, None): path} for split, path in paths}
+    wanted = ((split, path) for split, path in source.local_files.items() if split in (None, *splits))
+    return {split: {Match(path.name, None, None): path} for split, path in wanted}
 
 
 def _fetch(source: Source, origin: Origin, found: dict[str | None, list[Match]]) -> dict[str | None, Files]:
@@ -114,9 +118,9 @@ def _find(
         if absent := [
             pattern.format(name=source.name, split=upstream, part=part or "*") for part in parts if part not in there
         ]:
-            cause = f"expected {some(absent, 3)}, which is missing" + (
-                f" (found {_nearest([match.path for match in matches], pattern)})" if not ours else ""
-            )
+            cause = f"expected {some(absent, 3)}, which is missing"
+            if source.fields and not ours:
+                cause += f" (found {_nearest([match.path for match in matches], pattern)})"
             note(SourceError(cause, absent=True, remedy=_ADD_IT), [split] if split else splits)
     return found
 

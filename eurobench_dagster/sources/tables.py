@@ -11,12 +11,12 @@ import polars as pl
 
 from eurobench_dagster.config.models import Source
 from eurobench_dagster.errors import SourceError
+from eurobench_dagster.files import MAX_BYTES
 from eurobench_dagster.sources.columns import Columns
 from eurobench_dagster.sources.delimited import read_delimited
 from eurobench_dagster.sources.encodings import decode
 from eurobench_dagster.sources.json_rows import line_count, read_json, read_plain_jsonl
 
-MAX_BYTES = 256 * 2**20  # the largest upstream file is about a tenth of this
 AGAIN = "Fetch or save it again"
 _JSON = (".jsonl", ".ndjson", ".json")
 _DAMAGE = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, EOFError, zipfile.BadZipFile, zlib.error)

@@ -44,7 +44,7 @@ def read_items(name: SourceName, split: str, files: Mapping[str, bytes], encodin
         try:
             texts[path] = decode(data, encoding)
         except SourceError as error:
-            raise SourceError(f"{path}: {error}") from None
+            raise SourceError(f"{path}: {error.cause}", remedy=error.remedy) from None
     items = list(_READERS[name](texts, split))
     if not items:
         raise SourceError(f"{next(iter(files))} holds no questions. {_RESTORE}")

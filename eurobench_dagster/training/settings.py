@@ -5,7 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field, HttpUrl, PositiveInt, field_validator
 
-from eurobench_dagster.config.yaml_files import Strict, mistake, read_yaml
+from eurobench_dagster.config.folder import ConfigFile
+from eurobench_dagster.config.yaml_files import Strict
 
 SourceName = Literal["race", "sciq", "multirc", "mctest", "mcscript", "reclor"]
 SplitName = Literal["train", "dev"]
@@ -54,7 +55,8 @@ class TrainingSettings(Strict):
 
 
 def load_training_settings(folder: Path) -> TrainingSettings:
-    settings = read_yaml(folder / SETTINGS_FILE, TrainingSettings)
+    file = ConfigFile(folder, SETTINGS_FILE)
+    settings = file.read(TrainingSettings)
     if len({source.title for source in settings.sources.values()}) < len(settings.sources):
-        raise mistake(folder / SETTINGS_FILE, ["sources"], "two sources have the same title. Rename one")
+        raise file.mistake(["sources"], "two sources have the same title. Rename one")
     return settings

@@ -15,8 +15,9 @@ _VERDICT = r"(?:(?:is|are) (?:all |both )?(?:in)?(?:correct|true|false|right|wro
 _PAUSE = r"(?:$|[,.;:(]| - )"
 
 _ABOVE = re.compile(
-    rf"\b(?:{_COUNT}|above|combinations?) (?:of )?(?:the |them |these |those )?(?:above|foregoing|preceding)\b(?![ -](?:average|ground))"
-    r"(?! (?:the|a|an) )|\b(?:listed|given|mentioned|stated) above\b"
+    rf"\b(?:{_COUNT}|above|combinations?) (?:of )?(?:the |them |these |those )?(?:{_NOUN} )?"
+    r"(?:above|foregoing|preceding)\b(?![ -](?:average|ground))(?! (?:the|a|an) )"
+    r"|\b(?:listed|given|mentioned|stated) above\b"
 )
 _BELOW = re.compile(rf"\b{_COUNT} (?:of )?(?:the )?below\b(?! (?:the|a|an) )")
 _OTHERS = re.compile(

@@ -29,6 +29,7 @@ from eurobench_dagster.transform.pins import find_groups, with_groups
         ("x | y | z | A,BandC", "ABC|D"),
         ("x | y | z | Both A and B*", "AB|C|D"),
         ("x | y | z | A, B and C are all fine", "ABC|D"),
+        ("x | y | z | All of the options above", "ABC|D"),
         ("x | y | z | all of them above", "ABC|D"),
         ("x | " * 9 + "Both F and G", "ABCDEHI|FG|J"),
         ("x | " * 9 + "F or H", "ABCDEGI|FH|J"),
