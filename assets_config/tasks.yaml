@@ -13,7 +13,7 @@ level_weights: {low: 1, medium: 2, high: 4, top: 8}
 # At most this many rows of `training_set` (settings.yaml) are copied into a release as examples.
 training_examples: 200
 
-# Each line gives tasks for every benchmark with passages that has the three languages in full.
+# Each line gives tasks for every reading comprehension benchmark that has the three languages in full.
 cross_lingual:
   - {passage: en, question: de, options: de}
   - {passage: de, question: en, options: en}

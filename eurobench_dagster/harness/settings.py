@@ -1,13 +1,15 @@
 """What `prompts.yaml` and `tasks.yaml` say."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
+from eurobench_dagster.config.folder import ConfigFile, config_digest
 from eurobench_dagster.config.load import Config
 from eurobench_dagster.config.models import ENGLISH, LanguageCode, Name
-from eurobench_dagster.config.yaml_files import Strict, mistake, read_yaml
+from eurobench_dagster.config.yaml_files import Strict
 from eurobench_dagster.errors import EuroBenchError
 
 TRAINING_FILE = "train.jsonl"
@@ -82,26 +84,31 @@ class TaskSettings:
         return entry if getattr(self.prompts.get(entry), key, None) else None
 
 
+@lru_cache(maxsize=1)
+def _read(prompts: ConfigFile, tasks: ConfigFile, _digest: str) -> tuple[dict[str, Prompts], Options]:
+    """A build asks several times, and gets them parsed anew only if a file has changed."""
+    return prompts.read(dict[LanguageCode, Prompts]), tasks.read(Options)
+
+
 def load_task_settings(config: Config) -> TaskSettings:
-    prompts_file, tasks_file = config.folder / "prompts.yaml", config.folder / "tasks.yaml"
-    prompts = read_yaml(prompts_file, dict[LanguageCode, Prompts])
-    options = read_yaml(tasks_file, Options)
+    prompts_file, tasks_file = ConfigFile(config.folder, "prompts.yaml"), ConfigFile(config.folder, "tasks.yaml")
+    prompts, options = _read(prompts_file, tasks_file, config_digest(config.folder))
     english = prompts.get(ENGLISH)
     if not (english and english.question and english.solve):
-        raise mistake(prompts_file, [ENGLISH], "every task can fall back on English, so `en` needs all its wording")
+        raise prompts_file.mistake([ENGLISH], "every task can fall back on English, so `en` needs all its wording")
     for index, languages in enumerate(options.cross_lingual):
         key: list[str | int] = ["cross_lingual", index]
         for part, lang in languages:
             if lang not in config.languages:
-                raise mistake(tasks_file, [*key, part], f"`{lang}` is not in languages.yaml. Correct or remove it")
+                raise tasks_file.mistake([*key, part], f"`{lang}` is not in languages.yaml. Correct or remove it")
         if languages.passage == languages.question == languages.options:
-            raise mistake(tasks_file, key, "all three languages are the same, which is the ordinary task. Remove it")
+            raise tasks_file.mistake(key, "all three languages are the same, which is the ordinary task. Remove it")
         if languages in options.cross_lingual[:index]:
-            raise mistake(tasks_file, key, "this combination is given twice. Remove one")
+            raise tasks_file.mistake(key, "this combination is given twice. Remove one")
     for benchmark, entries in options.native_prompts.items():
         for lang, entry in entries.items():
             if entry not in prompts:
-                raise mistake(tasks_file, ["native_prompts", benchmark, lang], f"add `{entry}` to prompts.yaml")
+                raise tasks_file.mistake(["native_prompts", benchmark, lang], f"add `{entry}` to prompts.yaml")
     if config.training_set and not (config.training_set / TRAINING_FILE).is_file():
         raise EuroBenchError(
             f"{config.folder / 'settings.yaml'} names the training set {config.training_set}, which has no "

@@ -45,9 +45,9 @@ def write_release(root, benchmarks, pins=(), config=None, optional=()):
             for split, rows in splits.items():
                 write_text(root / rows_path(name, lang, split), _lines(rows))
         entries[name] = _entry(languages, default=name not in optional)
-    fields = ("benchmark", "split", "id")
-    lines = [dict(zip(fields, pin, strict=False), action="pinned", detail=f"{pin[3]}: ...") for pin in pins]
-    write_text(root / LEDGER, _lines(lines))
+    for name, split, key, groups in pins:
+        entries[name].pins.setdefault(split, {})[key] = groups
+    write_text(root / LEDGER, "")
     facts = {"origin": "mirror", "sample": False, "seed": 0, "sources": {}, "warnings": []}
     manifest = Manifest(release_id=f"eb-{digest(benchmarks)[:16]}", benchmarks=entries, **facts)
     known = {name: config.benchmarks.get(name, config.benchmarks["arc_easy"]) for name in benchmarks}

@@ -11,7 +11,8 @@ def test_every_european_language_and_every_maths_language_has_its_wording():
     european = [lang for lang, language in config.languages.items() if language.europe]
     assert len(european) == 34
     assert all(prompts[lang].choose and prompts[lang].replies.leads for lang in european)
-    assert all(prompts[lang].solve for lang in config.benchmarks["polymath"].languages)
+    maths = [benchmark for benchmark in config.benchmarks.values() if benchmark.shape == "maths"]
+    assert all(prompts[lang].solve for benchmark in maths for lang in benchmark.languages)
     assert {entry.written_by for entry in prompts.values()} == {"model"}
 
 
@@ -35,4 +36,18 @@ def test_a_mistake_names_its_place_and_remedy(tmp_path, file, was, now, message)
     text = (tmp_path / file).read_text(encoding="utf-8")
     (tmp_path / file).write_text(text.replace(was, now), encoding="utf-8")
     with pytest.raises(EuroBenchError, match=message):
+        load_task_settings(load_config(tmp_path))
+
+
+def test_an_overlay_changes_only_what_it_names(tmp_path):
+    copy_default_config(tmp_path, overlay=True)
+    packaged = load_task_settings(load_config(tmp_path))
+    assert packaged == load_task_settings(load_config())
+    (tmp_path / "prompts.yaml").write_text('de: {question: "Aufgabe:"}')
+    (tmp_path / "tasks.yaml").write_text("level_weights: {top: 3}")
+    changed = load_task_settings(load_config(tmp_path))
+    assert changed.prompts["de"] == packaged.prompts["de"].model_copy(update={"question": "Aufgabe:"})
+    assert changed.options.level_weights == {"low": 1, "medium": 2, "high": 4, "top": 3}
+    (tmp_path / "tasks.yaml").write_text("\nnative_prompts: {mmlu: {de: de-CH}}")
+    with pytest.raises(EuroBenchError, match=rf"{tmp_path.name}.tasks.yaml:2: .*add `de-CH`"):
         load_task_settings(load_config(tmp_path))
