@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from eurobench_dagster.build import Built
 from eurobench_dagster.cli.terminal import console, print_table
 from eurobench_dagster.config.models import TEST
-from eurobench_dagster.errors import some
-from eurobench_dagster.release.manifest import BenchmarkEntry, Manifest, Notice
+from eurobench_dagster.release.disclosures import chosen_flags, unlicensed, warning_lines
+from eurobench_dagster.release.manifest import BenchmarkEntry
 from eurobench_dagster.transform import ledger
 
 
@@ -15,7 +15,7 @@ def print_summary(release: Built) -> None:
     manifest, screen = release.manifest, console()
     for change in release.changes:
         screen.print(change, end="\n\n", style="bold red")
-    for warning in _warnings(manifest):
+    for warning in warning_lines(manifest):
         screen.print(f"Warning: {warning}", style="yellow")
     dropped = Counter(ledger.dropped_items(release.ledger)["benchmark"])
     print_table(
@@ -29,6 +29,10 @@ def print_summary(release: Built) -> None:
         screen.print("This is the sample, not benchmark data.")
     if manifest.non_commercial:
         screen.print(f"Non-commercial: {', '.join(manifest.non_commercial)}.")
+    if unknown := unlicensed(manifest):
+        screen.print(f"Unknown licence: {', '.join(unknown)}.")
+    if chosen := chosen_flags(manifest):
+        screen.print(f"Built with {' '.join(chosen)}.")
     screen.print(f"Release {manifest.release_id} is in {release.root}", style="bold")
 
 
@@ -48,19 +52,3 @@ def _rows(name: str, benchmark: BenchmarkEntry, dropped: int) -> Iterator[list[o
                 *(["", "", ""] if partial else [*shares, dropped]),
                 sum(entry.flagged.get("high", 0) for entry in languages.values()),
             ]
-
-
-def _warnings(manifest: Manifest) -> Iterator[str]:
-    """Languages that were left out for want of files share one line for each benchmark."""
-
-    def place(name: str, notices: list[Notice]) -> str:
-        languages = some((manifest.names[notice.lang] for notice in notices if notice.lang), 40)
-        return f"{name} in {languages}" if languages else name
-
-    for name in dict.fromkeys(notice.benchmark for notice in manifest.warnings):
-        notices = [notice for notice in manifest.warnings if notice.benchmark == name]
-        if absent := [notice for notice in notices if notice.kind == "skipped_language" and notice.absent]:
-            sources = some(dict.fromkeys(dataset for notice in absent for dataset in notice.absent), 10)
-            yield f"{place(name, absent)}: left out, with no files in {sources}."
-        for message in dict.fromkeys(notice.message for notice in notices if notice not in absent):
-            yield f"{place(name, [notice for notice in notices if notice.message == message])}: {message}"

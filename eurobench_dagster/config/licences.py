@@ -45,7 +45,8 @@ def is_non_commercial(source: Licensed) -> bool:
 
 def is_commercial(source: Source) -> bool:
     """Whether the licence is known to allow commercial use."""
-    return bool(_OPEN.fullmatch(_words(source))) and not is_non_commercial(source)
+    allowed = is_known(source) if source.commercial else bool(_OPEN.fullmatch(_words(source)))
+    return allowed and not is_non_commercial(source)
 
 
 def why_barred(source: Source, choices: Choices) -> Bar | None:
@@ -58,7 +59,8 @@ def why_barred(source: Source, choices: Choices) -> Bar | None:
         fault = f"({source.licence}) is non-commercial"
     else:
         fault = f"({source.licence}) isn't known to allow commercial use" if is_known(source) else "is unknown"
-    return Bar("commercial", f"its licence {fault}, and --commercial was chosen")
+        fault += " (if it does, give the source `commercial: true`)" if is_known(source) else ""
+    return Bar("commercial", f"--commercial was chosen, and its licence {fault}")
 
 
 def bar_sources(benchmark: Benchmark, choices: Choices) -> Benchmark:

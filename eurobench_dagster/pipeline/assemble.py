@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -75,7 +76,11 @@ def assemble_release(build: Build, works: list[BenchmarkWork], untried: list[str
         raise EuroBenchError(
             f"No benchmark could be built, so nothing was published. Check --mirror and the config.{causes}"
         )
-    if config.training_set and any(entry.shape == "passages" for entry in manifest.benchmarks.values()):
+    users = [name for name, entry in manifest.benchmarks.items() if entry.shape == "passages" and config.training_set]
+    if users and build.choices.commercial:
+        config = replace(config, settings=config.settings.model_copy(update={"training_set": None}))
+        parts.append(_bar_training_set(manifest, users[0]))
+    elif users:
         manifest.sources |= TRAINING_SET
     manifest.sources = dict(sorted(manifest.sources.items()))
     prompts = load_task_settings(config).prompts
@@ -85,6 +90,14 @@ def assemble_release(build: Build, works: list[BenchmarkWork], untried: list[str
     if severity:
         demand_sound(staged)  # these are no longer the bytes that the gate checked
     return staged
+
+
+def _bar_training_set(manifest: Manifest, benchmark: str) -> pl.DataFrame:
+    (dataset,), cause = TRAINING_SET, "--commercial was chosen, and it is non-commercial"
+    message = f"{dataset} is not used for few-shot examples: {cause}."
+    manifest.warnings.append(Notice(benchmark=benchmark, kind="barred_source", message=message))
+    line = {"benchmark": benchmark, "lang": ENGLISH, "action": "dropped", "reason": "commercial", "source": dataset}
+    return pl.DataFrame([line | {"detail": cause}], schema=ledger.SCHEMA)
 
 
 def _add_benchmark(staged: Release, work: BenchmarkWork) -> list[pl.DataFrame]:

@@ -1,13 +1,18 @@
 """The data set card: `README.md` of a release."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import jinja2
 import yaml
 
+from eurobench_dagster.config.models import ENGLISH, TEST
+from eurobench_dagster.release import disclosures
 from eurobench_dagster.release.manifest import rows_path
+from eurobench_dagster.release.overlaps import overlaps
 from eurobench_dagster.release.reader import Release
+from eurobench_dagster.transform import ledger
 
 
 def plain(value: object) -> str:
@@ -38,7 +43,26 @@ def render_card(release: Release) -> str:
     environment = jinja2.Environment(
         finalize=plain, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
+    names = disclosures.language_names(manifest)
+    environment.filters |= {"count_of": "{:,}".format, "named": lambda lang: names.get(lang, lang)}
     template = environment.from_string(Path(__file__).with_name("card.md.jinja").read_text("utf-8"))
-    body = template.render(manifest=manifest, example=configs[0]["config_name"])
+    shuffled = {
+        name: sum(benchmark.languages[ENGLISH].rows.values()) + sum(benchmark.excluded.values())
+        for name, benchmark in manifest.benchmarks.items()
+        if benchmark.letters
+    }
+    lost = ledger.dropped_items(release.ledger)
+    body = template.render(
+        manifest=manifest,
+        example=configs[0]["config_name"],
+        disclosures=disclosures,
+        shuffled=shuffled,
+        seeded=sum(size - sum(manifest.benchmarks[name].locked.values()) for name, size in shuffled.items()),
+        overlaps=overlaps(release),
+        dropped=Counter(lost["benchmark"]),
+        narrowed=sorted(set(lost.filter(split=TEST, reason="missing_translation")["benchmark"])),
+        accepted=release.ledger.filter(action="accepted").height,
+        corrected=release.ledger.filter(action="repaired", reason="erratum").height,
+    )
     front_matter = yaml.dump(header, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
     return f"---\n{front_matter}---\n\n{body}\n"

@@ -32,6 +32,7 @@ REASONS = {
     "reordered": "the row is in a file or a stretch of rows whose options are in another order than English's",
     "shifted": "the row is in a stretch of rows that belong to neighbouring items",
     "unknown_id": "English has no item with this id",
+    "unknown_split": "its split is none of the benchmark's",
     "wrong_language": "the row is in a file or a stretch of rows that is in another language",
     # Items that no language has
     "exclude_flagged": "--exclude-flagged took the item out, for a flag in at least one language",

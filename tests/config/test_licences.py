@@ -22,6 +22,7 @@ def test_what_a_licence_allows(licence, kind):
     assert is_known(source) == (kind != "unknown")
     assert is_non_commercial(source) == (kind == "non-commercial")
     assert is_commercial(source) == (kind == "commercial")
+    assert is_commercial(source.model_copy(update={"commercial": True})) == (kind in ("commercial", "stated"))
     assert not is_commercial(source.model_copy(update={"non_commercial": True}))
 
 

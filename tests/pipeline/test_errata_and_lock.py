@@ -3,6 +3,7 @@ import pytest
 from eurobench_dagster.analysis.diff import diff
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.release.lock import freeze, read_lock
+from eurobench_dagster.release.moved_letters import moved_letters
 from eurobench_dagster.release.verify import verify
 from tests.support import edit, edit_rows, ledger_of, snapshot
 
@@ -143,3 +144,54 @@ def test_diff_sees_new_keys_order_configs_and_prompts(project):
     edit_rows(english, lambda rows: [rows[1], rows[0] | {"correct_answer_num": "1"}, *rows[2:]])
     kinds = changes(old, made.run(languages="en"))["belebele_en"][1]["test"]
     assert kinds["rekeyed"] == ["https://example.org/ferry#1"] and len(kinds["moved"]) == 2 and "reworded" not in kinds
+
+
+def errata_warnings(release):
+    return [notice.message for notice in release.manifest.warnings if notice.kind == "erratum"]
+
+
+def test_a_corrected_key_holds_in_every_language(project):
+    made = project("mmlu", "polymath", languages="de,hr")
+    made.errata(HEART | {"answer": "A"}, {"benchmark": "polymath", "id": "low/0", "answer": "7.50", "reason": "r"})
+    release = made.run()
+    for lang in ("en", "de", "hr"):
+        row = release.rows("mmlu", lang, "test").row(0, named=True)
+        assert row["id"] == "anatomy/0" and row["answer_original"] == row["perm"][row["answer"]] == 0
+    assert {release.rows("polymath", lang, "test")["answer"][0] for lang in ("en", "de")} == {"7.50"}
+    assert ledger_of(release, reason="erratum") == [(None, "anatomy/0", "erratum"), (None, "low/0", "erratum")]
+    assert verify(release) == [] and errata_warnings(release) == []
+
+
+def test_an_accepted_flag_is_not_excluded_until_its_text_changes(project):
+    made = project("arc_easy", languages="es")
+    item = {"benchmark": "arc_easy", "id": "Sample_E2", "lang": "es", "reason": "an English lesson"}
+
+    def ships():
+        return "Sample_E2" in made.run(exclude_flagged="high").rows("arc_easy", "en", "test")["id"]
+
+    assert not ships()
+    made.errata(item | {"accept": "untranslated"})
+    assert ships()
+    option = made.run().rows("arc_easy", "es", "test").filter(id="Sample_E2")["choices"].item()[0]
+    edit(made.mirror / "Eurolingua/arcx/arc_easy_ES_test.jsonl", option, f"{option}s")
+    assert not ships() and "open again" in errata_warnings(made.run())[0]
+
+
+def test_a_build_warns_of_idle_errata_and_of_english_corrected_alone(project):
+    made = project("mmlu", languages="de,fr")
+    english = HEART | {"lang": "en", "field": "D", "was": "heart", "now": "heart muscle"}
+    made.errata(FIX, FIX, FIX | {"was": "Das", "now": "Das"}, english)
+    said = " ".join(errata_warnings(made.run()))
+    assert "given twice" in said and "change nothing" in said and "now differ from it: French." in said
+
+
+def test_moved_letters_counts_other_items_only(project):
+    made = project("mmlu", languages="en")
+    freeze(made.run(), made.config)
+    old = made.keep()
+    made.errata(HEART | {"answer": "A"}, HEART | {"id": "astronomy/0", "drop": True})
+    assert moved_letters(old, made.run(seed=7)) == {}
+    (made.config / "lock.jsonl").unlink()
+    new = made.run(seed=7)
+    permuted = [id for split in diff(old, new).configs["mmlu_en"].splits.values() for id in split.permuted]
+    assert moved_letters(old, new) == {"mmlu": len(permuted) - 1} and len(permuted) > 5

@@ -8,9 +8,10 @@ import pytest
 
 from eurobench_dagster.release.manifest import LEDGER, Notice, rows_path
 from eurobench_dagster.release.reader import Release
-from eurobench_dagster.release.report import flags, summary
+from eurobench_dagster.release.report import changes, desk_data, overview
 from eurobench_dagster.release.report.page import render_report
 from eurobench_dagster.transform import ledger
+from eurobench_dagster.transform.reasons import REASONS
 
 MARKUP = '</script><!--<img src=x onerror="alert(1)">&amp;'
 
@@ -60,14 +61,31 @@ def test_only_a_sample_says_that_it_is_one(sample_release):
     assert "It is not benchmark data" not in render_report(release)
 
 
-def test_partial_languages_have_their_own_grid(sample_release):
+def test_languages_are_ranked_worst_first(sample_release):
+    manifest = Release.open(sample_release).manifest
+    manifest.warnings.append(Notice(benchmark="belebele", lang="mt", kind="skipped_language", message="left out."))
+    verdicts = {verdict.lang: verdict for verdict in overview.verdicts(manifest)}
+    assert list(verdicts)[:3] == ["mt", "es", "hr"] and list(verdicts)[-1] == "en"  # no rows, a high flag, partial
+    assert verdicts["es"].high == 1 and verdicts["hr"].items < verdicts["hr"].wanted
+    assert verdicts["en"].items == verdicts["en"].wanted
+
+
+def test_left_out_looks_different_from_never_offered(sample_release):
     release = Release.open(sample_release)
-    full, partial = (summary.coverage(release.manifest, partial=partial) for partial in (False, True))
-    assert list(partial["hr"]) == ["mmlu"] and "mmlu" not in full.get("hr", {})
-    assert partial["hr"]["mmlu"].items < partial["hr"]["mmlu"].of == full["en"]["mmlu"].items
-    assert 'id="partial"' in render_report(release)
-    del release.manifest.benchmarks["mmlu"]
-    assert 'id="partial"' not in render_report(release)
+    del release.manifest.benchmarks["belebele"].languages["bg"]
+    release.manifest.warnings.append(Notice(benchmark="belebele", lang="bg", kind="skipped_language", message="gone"))
+    row = re.search(r'<tr data-lang="bg">.*?</tr>', render_report(release), re.DOTALL)[0]
+    assert row.count('class="left-out" title="gone"') == 1 and 'title="Not offered"' in row
+
+
+def test_drops_list_their_ids_and_a_spare_row_is_not_one(sample_release):
+    lines = Release.open(sample_release).ledger
+    found = changes.changes(lines)
+    assert sum(change.size for change in found["item"]) == ledger.dropped_items(lines).height
+    listed = {(change.reason, line.id) for kind in ("item", "row") for change in found[kind] for line in change.lines}
+    assert {("missing_translation", "Sample_C3"), ("key_differs", "anatomy/4")} <= listed
+    assert "not_needed" not in dict(listed) and found["spare"][0].size > 1
+    assert set(lines["reason"]) <= REASONS.keys()
 
 
 @pytest.mark.parametrize("name", ["polymath", "belebele", "mmlu"])
@@ -75,7 +93,7 @@ def test_one_benchmark_and_an_empty_ledger(release_copy, name):
     release = with_flags(release_copy, [])
     release.manifest.benchmarks = {name: release.manifest.benchmarks[name]}
     page = Page(render_report(release))
-    assert "Nothing was flagged" in page.text and page.data is None
+    assert "Nothing was flagged" in page.text and page.data["flags"] == []
     assert ("no multiple-choice benchmark" in page.text) == (name == "polymath")
 
 
@@ -110,21 +128,39 @@ def test_the_page_holds_only_flagged_rows_and_their_english(release_copy, compac
         assert rows[f"belebele/{lang}/test"][item].items() <= published.items()
 
 
-def test_a_broken_language_lists_every_flag_but_not_every_text(release_copy, monkeypatch):
-    monkeypatch.setattr(flags, "ROWS_PER_CONFIG", 2)
+@pytest.mark.parametrize("limit, value", [("MOST_ROWS", 3), ("MOST_BYTES", 2500)])
+def test_a_broken_language_leaves_room_for_the_others(release_copy, monkeypatch, limit, value):
+    monkeypatch.setattr(desk_data, limit, value)
     items = belebele_ids(release_copy)
-    data = Page(render_report(with_flags(release_copy, items))).data
-    assert len(data["flags"]) == len(items) > len(data["rows"]["belebele/de/test"]) == 2
+    lines = [with_flags(release_copy, items).ledger, with_flags(release_copy, items[-1:], "fr", severity="low").ledger]
+    (release_copy / LEDGER).write_text(ledger.join(lines).write_ndjson())
+    data = Page(render_report(Release.open(release_copy))).data
+    shown = [lang for _, lang, *_ in data["flags"]]
+    assert "fr" in shown and len(shown) < 5
+    assert data["omitted"] == [["belebele", "de", "test", "run_on", "high", len(items) - shown.count("de")]]
+
+
+def test_the_size_has_a_bound_with_every_real_row_flagged_and_dropped(real_release, tmp_path):
+    release, lines = Release.open(shutil.copytree(real_release, tmp_path / "copy")), []
+    for name, benchmark in release.manifest.benchmarks.items():
+        for lang in benchmark.languages:
+            rows = release.rows(name, lang, "test").with_columns(split=pl.lit("test"))
+            for action in ("flagged", "dropped"):
+                detail = pl.col("question")
+                lines.append(ledger.lines(rows, action, "run_on", detail, benchmark=name, lang=lang, severity="high"))
+    (release.root / LEDGER).write_text(pl.concat(lines).write_ndjson())
+    assert 6e6 < len(render_report(release).encode()) < 9e6
 
 
 def test_real_counts(real_release):
     release = Release.open(real_release)
     mmlu, arc = (release.manifest.benchmarks[name] for name in ("mmlu", "arc_challenge"))
-    last = summary.letter_shares(mmlu.letters["test"])[-1]
+    last = overview.letter_shares(mmlu.letters["test"])[-1]
     assert (last.letter, last.before, f"{last.before_share:.1%} {last.after_share:.1%}") == ("D", 1466, "27.6% 25.0%")
-    [german] = summary.flag_rows(arc, flags.ordered_flags(release.ledger).filter(benchmark="arc_challenge"))
+    german = overview.flag_rows(arc, desk_data.open_flags(release).filter(benchmark="arc_challenge"))[-1]
     assert (german.lang, german.by_reason["collapsed_options"]) == ("de", 8)
-    assert ("dropped", "redux_repeat", {None: 13}) in summary.changes(release.ledger.filter(benchmark="mmlu"))
-    data = Page((real_release / "report.html").read_text("utf-8")).data
-    assert len(data["flags"]) == release.ledger.filter(action="flagged").height
-    assert all(item in data["rows"][f"{name}/{lang}/{split}"] for name, lang, split, item, *_ in data["flags"])
+    page = Page((real_release / "report.html").read_text("utf-8"))
+    assert "ARC Challenge 1, MMLU-mix 385, Okapi ARC 111." in page.text
+    assert all(id in page.text for id in ledger.dropped_items(release.ledger)["id"])
+    assert len(page.data["flags"]) == release.ledger.filter(action="flagged").height
+    assert set(release.ledger["reason"]) <= REASONS.keys()

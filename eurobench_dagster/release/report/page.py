@@ -2,56 +2,54 @@
 
 import base64
 import hashlib
-import json
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from eurobench_dagster.config.models import TEST
+from eurobench_dagster.release import disclosures
 from eurobench_dagster.release.reader import Release
-from eurobench_dagster.release.report import summary
-from eurobench_dagster.release.report.flags import browser_data, ordered_flags
+from eurobench_dagster.release.report import overview
+from eurobench_dagster.release.report.changes import changes
+from eurobench_dagster.release.report.desk_data import desk_data, inert_json, open_flags
+from eurobench_dagster.transform.reasons import explain
 
 _FOLDER = Path(__file__).parent
+_SCRIPTS = ["rows.js", "decisions.js", "item.js", "desk.js"]  # one program: each uses only those before it
 _TIERS = {"original": "Original", "human": "Human", "post_edited": "Post-edited", "machine": "Machine"}
 
 
 def render_report(release: Release) -> str:
-    manifest, lines = release.manifest, release.ledger
-    flags, benchmarks = ordered_flags(lines), manifest.benchmarks
-    names = summary.language_names(manifest)
-    titles = {name: benchmark.title for name, benchmark in benchmarks.items()}
-    partial = [
-        f"{name}/{lang}" for name in benchmarks for lang, entry in benchmarks[name].languages.items() if entry.partial
-    ]
-    script = _read("browser.js")
+    manifest, benchmarks = release.manifest, release.manifest.benchmarks
+    flags, names = open_flags(release), disclosures.language_names(manifest)
+    data = desk_data(release, flags) | {
+        "release": manifest.release_id,
+        "languages": names,
+        "benchmarks": {name: benchmark.title for name, benchmark in benchmarks.items()},
+        "partial": [
+            f"{name}/{lang}" for name in benchmarks for lang, each in benchmarks[name].languages.items() if each.partial
+        ],
+        "reasons": {reason: explain(reason) for reason in flags["reason"].unique().sort()},
+    }
+    script = "\n".join(map(_read, _SCRIPTS))
     return _template().render(
         manifest=manifest,
+        disclosures=disclosures,
         names=names,
         tiers=_TIERS,
-        configs=len(manifest.configs),
-        test_rows=sum(entry.rows.get(TEST, 0) for entry in manifest.configs),
-        outside_sample=manifest.outside_sample,
+        test_rows=sum(entry.rows[TEST] for entry in manifest.configs),
         flag_count=flags.height,
         severe_count=flags.filter(severity="high").height,
-        full=summary.coverage(manifest, partial=False),
-        partial=summary.coverage(manifest, partial=True),
-        partial_configs=partial,
-        letter_shares=summary.letter_shares,
-        flag_rows={name: summary.flag_rows(benchmarks[name], flags.filter(benchmark=name)) for name in benchmarks},
-        changes={name: summary.changes(lines.filter(benchmark=name)) for name in benchmarks},
-        data=_inert_json(browser_data(release, flags) | {"languages": names, "benchmarks": titles, "partial": partial}),
+        verdicts=overview.verdicts(manifest),
+        letter_shares=overview.letter_shares,
+        flag_rows={name: overview.flag_rows(benchmarks[name], flags.filter(benchmark=name)) for name in benchmarks},
+        changes=changes(release.ledger),
+        data=Markup(inert_json(data)),
         style=Markup(_read("page.css")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-
-
-def _inert_json(data: dict[str, Any]) -> Markup:
-    """With no `<` in it, no text can end its script element."""
-    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 
 def _template() -> jinja2.Template:
@@ -60,8 +58,9 @@ def _template() -> jinja2.Template:
     )
     environment.filters |= {
         "count_of": "{:,}".format,
-        "percent": "{:.1%}".format,
+        "percent": lambda share, places=1: f"{share:.{places}%}",
         "words": lambda code: str(code).replace("_", " "),
+        "explain": explain,
     }
     return environment.from_string(_read("page.html.jinja"))
 
