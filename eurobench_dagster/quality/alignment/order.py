@@ -1,0 +1,84 @@
+"""Measures whether two options of an item would fit English's better in each other's place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from eurobench_dagster.quality.alignment.arrays import Ints, log, spans
+from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid
+from eurobench_dagster.quality.alignment.lexicon import Lexicon
+from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
+
+NOTHING = -1000  # the gain of a swap that cannot be made
+_WEIGHTS = np.rint(100 * (np.arange(101) / 100) ** 0.6).astype(np.int64)  # by Dice score
+_ROOTS = np.rint(100 * np.sqrt(np.arange(1024) / 2 + 1)).astype(np.int64)  # by the words in two options
+_COGNATE = 90  # the weight of an equal stem
+P = dict(l=20, m=30, c=90)
+
+
+class Swaps(NamedTuple):
+    """For each row and pair of options, what a swap gains, in hundredths of a well-known word."""
+
+    gain: Ints
+    by_length: Ints  # what lengths alone say: a word table cannot see a fault that it has learned
+
+
+def swaps(grid: Grid, lexicon: Lexicon) -> Swaps:
+    height, width = grid.shape
+    rows, count = np.flatnonzero(grid.wanted), width - OPTIONS
+    usable = np.zeros(grid.shape, bool)
+    usable[rows, OPTIONS:] = True
+    ours, theirs = (side.words.where(usable.ravel()[side.words.text]) for side in (grid.ours, grid.english))
+    word, other, weight = _matches(ours, theirs, lexicon, width)
+
+    def side(words: Words, matched: Ints, cell: Ints) -> tuple[Ints, Ints]:
+        """How well each option's words are met by each option of the other side; and how many words it has."""
+        best = np.zeros((len(words.text), count), np.int64)
+        np.maximum.at(best.ravel(), matched * count + cell % width - OPTIONS, weight)
+        lengths = np.bincount(words.text, minlength=height * width).reshape(grid.shape)[rows, OPTIONS:]
+        sums = np.concatenate([np.zeros((1, count), np.int64), np.cumsum(best, axis=0)])
+        ends = np.cumsum(lengths).reshape(lengths.shape)
+        return sums[ends] - sums[ends - lengths], lengths
+
+    (forth, our_words), (back, their_words) = side(ours, word, theirs.text[other]), side(theirs, other, ours.text[word])
+    met = (forth + back.transpose(0, 2, 1)) // 2
+    own = np.einsum("nii->ni", met)
+    # A real swap improves both options, seen from either side.
+    weakest = np.minimum(met, met.transpose(0, 2, 1)) - np.maximum(own[:, :, None], own[:, None, :])
+    sizes, english_sizes = grid.ours.sizes[rows, OPTIONS:], grid.english.sizes[rows, OPTIONS:]
+    by_length = -_gain(np.abs(log(sizes + 6)[:, :, None] - log(english_sizes + 6)[:, None, :]))
+    by_words = _gain(100 * met // _ROOTS.take(our_words[:, :, None] + their_words[:, None, :], mode="clip"))
+    filled = (sizes > 0) & (english_sizes > 0)
+    possible = filled[:, :, None] & filled[:, None, :] & ~np.eye(count, dtype=bool)
+
+    def for_all_rows(gain: Ints) -> Ints:
+        whole = np.full((height, count, count), NOTHING)
+        whole[rows] = np.where(possible, gain, NOTHING)
+        return whole
+
+    return Swaps(for_all_rows(by_words + (P["l"] * by_length + P["m"] * weakest) // 100), for_all_rows(by_length))
+
+
+def _matches(ours: Words, theirs: Words, lexicon: Lexicon, width: int) -> tuple[Ints, Ints, Ints]:
+    """Pairs of a word and an English word of the same item that it may translate, and the weight of each pair."""
+    entries = np.bincount(lexicon.stem, minlength=2**STEM_BITS)[ours.stem]
+    first = np.zeros(2**STEM_BITS, np.int64)
+    first[lexicon.stem[::-1]] = np.arange(len(lexicon.stem))[::-1]
+    word, entry = spans(first[ours.stem], entries)
+    word = np.concatenate([word, np.arange(len(ours.stem))])
+    meaning = np.concatenate([lexicon.meaning[entry], ours.stem])
+    weight = np.concatenate([_WEIGHTS[lexicon.dice[entry]], np.full(len(ours.stem), P["c"])])
+
+    known = np.sort((theirs.text // width << STEM_BITS | theirs.stem) << 23 | np.arange(len(theirs.stem)))
+    keys, sought = known >> 23, (ours.text // width << STEM_BITS)[word] | meaning
+    starts = np.searchsorted(keys, sought)
+    found = np.flatnonzero(np.append(keys, -1)[starts] == sought)
+    guess, place = spans(starts[found], np.searchsorted(keys, sought[found], "right") - starts[found])
+    word, other = word[found[guess]], known[place] & 2**23 - 1
+    apart = np.abs(ours.place[word] - theirs.place[other])  # this tells "rises, falls" from "falls, rises"
+    return word, other, weight[found[guess]] * (200 - apart) // 200
+
+
+def _gain(scores: Ints) -> Ints:
+    own = np.einsum("nii->ni", scores)
+    return scores + scores.transpose(0, 2, 1) - own[:, :, None] - own[:, None, :]
