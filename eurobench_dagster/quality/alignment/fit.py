@@ -1,6 +1,7 @@
 """Measures how well any row's text fits any English item, from its lengths and from the words that it should have."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -48,11 +49,15 @@ class Fit:
         seen = counts[expected.stem]
         # An unknown word that English has too may be a name, a number or a cognate, or be so by chance.
         sides = [
-            _prints(expected.where((seen > 0) & (seen <= common) & ((meant >= 0) | _is_shared(grid)[ours.stem])), grid.ours.sizes),
+            _prints(expected.where((seen > 0) & (seen <= common)), grid.ours.sizes),
             _prints(english.where(counts[english.stem] <= common), grid.english.sizes),
         ]
         sizes = [np.sort(side.size[:, WHOLE:], axis=1) for side in sides]
         return cls(sides[0], sides[1], (sizes[0], sizes[1]))
+
+    @cached_property
+    def own(self) -> Ints:
+        return self.between(slice(None), slice(None))
 
     def between(self, rows: Ints | slice, items: Ints | slice) -> Ints:
         """Each field of `rows` against that of the English `items`."""
@@ -66,10 +71,6 @@ class Fit:
         ours = _Prints(*(part[..., rows, field, None] for part in self.ours))
         theirs = _Prints(*(np.ascontiguousarray(part[..., None, :, field]) for part in self.english))
         return _by_length(ours.size, theirs.size) + _by_words(ours, theirs)
-
-
-def _is_shared(grid: Grid) -> NDArray[np.bool_]:
-    return np.ones(2**STEM_BITS, bool)
 
 
 def _prints(words: Words, sizes: Ints) -> _Prints:

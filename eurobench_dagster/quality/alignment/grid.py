@@ -14,6 +14,7 @@ from eurobench_dagster.quality.audit.lengths import is_dense
 from eurobench_dagster.transform.columns import ITEM, LETTERS
 
 PASSAGE, QUESTION, OPTIONS = 0, 1, 2  # columns; the options take all from the third on
+FIELDS = {"passage": slice(0, 1), "question": slice(1, 2), "options": slice(2, None)}
 _READ = {"passage": 800, "question": 200}  # English characters of a text whose words are read
 _READ_OF_OPTION = 160
 
@@ -30,8 +31,10 @@ class Grid:
     items: pl.DataFrame  # `split`, `id`, and the source's `row` if it has the item
     english: Side
     ours: Side  # sizes are scaled to English's, and only wanted rows have words
-    present: Mask  # the source has text for the item
+    listed: Mask  # the source has a row for the item that it offers as translated
+    present: Mask  # ...with some text
     wanted: Mask  # ...and the benchmark uses it
+    orders: list[Ints]  # the rows in English's order and, if that is another, in the file's
     key: Ints  # the right option's place, or -1
     key_differs: Mask
     unit: Ints  # the first row with the same passage: such rows are no independent evidence
@@ -46,12 +49,17 @@ class Grid:
 
 
 def lay_out(rows: pl.DataFrame, english: pl.DataFrame, language: Language) -> Grid:
-    """`rows` has each item at most once, with its `row` in the file. English rows with a `fault` are not wanted."""
+    """`rows` has each item at most once, with its `row` in the file and whether it is `offered` as translated.
+
+    English rows with a `fault` are not wanted, but they make stretches contiguous.
+    """
     rows = english.select(ITEM).join(rows, on=ITEM, how="left", maintain_order="left")
     width = english.select(pl.col("choices").list.len().max()).item()
     theirs, ours = _fields(english, width), _fields(rows, width)
     english_sizes, letters = _sizes(theirs), _sizes(ours)
-    present = letters.any(axis=1)
+    listed = rows["offered"].fill_null(False).to_numpy()
+    present = listed & letters.any(axis=1)
+    in_file = rows["row"].arg_sort(nulls_last=True).head(rows["row"].count()).to_numpy().astype(np.int64)
     wanted = present & english["fault"].is_null().to_numpy()
     # Both sides are read up to the same share of their length.
     limits = np.array([_READ.get(name, _READ_OF_OPTION) for name in theirs.columns])
@@ -63,7 +71,9 @@ def lay_out(rows: pl.DataFrame, english: pl.DataFrame, language: Language) -> Gr
         items=rows.select(*ITEM, "row"),
         english=Side(theirs, english_sizes, _english_words(_joined(theirs, np.minimum(english_sizes, limits)))),
         ours=Side(ours, _scaled(sizes, english_sizes), words_of(_joined(ours, read))),
+        listed=listed,
         present=present,
+        orders=[np.arange(rows.height)] + ([] if (np.diff(in_file) == 1).all() else [in_file]),
         wanted=wanted,
         key=english["answer"].to_numpy() if width else np.full(english.height, -1),
         key_differs=(rows["answer"] != english["answer"]).fill_null(False).to_numpy(),

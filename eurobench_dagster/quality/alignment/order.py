@@ -1,19 +1,24 @@
 """Measures whether two options of an item would fit English's better in each other's place."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from eurobench_dagster.quality.alignment.arrays import Ints, log, spans
+from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log, spans
 from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid
 from eurobench_dagster.quality.alignment.lexicon import Lexicon
+from eurobench_dagster.quality.alignment.runs import Track
 from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
+from eurobench_dagster.quality.audit.cells import Fault
+from eurobench_dagster.transform.columns import LETTERS
 
 NOTHING = -1000  # the gain of a swap that cannot be made
 _WEIGHTS = np.rint(100 * (np.arange(101) / 100) ** 0.6).astype(np.int64)  # by Dice score
 _ROOTS = np.rint(100 * np.sqrt(np.arange(1024) / 2 + 1)).astype(np.int64)  # by the words in two options
-_COGNATE = 90  # the weight of an equal stem
-P = dict(l=20, m=30, c=90)
+_COGNATE = 80  # the weight of an equal stem
+# The gains from which a single item is flagged. A false alarm costs little beside a wrong key that goes unseen.
+_WITH_ANSWER, _WITHOUT_ANSWER = 16, 30
 
 
 class Swaps(NamedTuple):
@@ -56,7 +61,29 @@ def swaps(grid: Grid, lexicon: Lexicon) -> Swaps:
         whole[rows] = np.where(possible, gain, NOTHING)
         return whole
 
-    return Swaps(for_all_rows(by_words + (P["l"] * by_length + P["m"] * weakest) // 100), for_all_rows(by_length))
+    return Swaps(for_all_rows(by_words + (20 * by_length + 30 * weakest) // 100), for_all_rows(by_length))
+
+
+def order_tracks(grid: Grid, found: Swaps) -> Iterator[Track]:
+    best = found.gain.max(axis=(1, 2))
+    evidence = np.where(best == NOTHING, 0, np.clip(best - 5, -60, 50))
+    what = "have their options in another order than English's, so that keys are wrong"
+    for order in grid.orders:
+        yield Track("reordered", order, evidence[order], lambda _: what, doubtful=-20)
+
+
+def reordered_items(grid: Grid, found: Swaps, rows: Mask) -> Iterator[Fault]:
+    for row in np.flatnonzero(rows & (found.gain.max(axis=(1, 2)) >= _WITH_ANSWER)).tolist():
+        gain, key = found.gain[row], int(grid.key[row])
+        one, other = divmod(int(gain.argmax()), len(gain))
+        # A swap of two wrong options makes others that involve either look a little better too.
+        if gain[key].max() >= max(_WITH_ANSWER, gain.max() // 2):
+            one, other = key, int(gain[key].argmax())
+        elif gain.max() < _WITHOUT_ANSWER:
+            continue
+        for place, home in ((one, other), (other, one)):
+            detail = f"fits English's {LETTERS[home]} better"
+            yield Fault(row, LETTERS[place], "options_reordered", "high" if place == key else "medium", detail)
 
 
 def _matches(ours: Words, theirs: Words, lexicon: Lexicon, width: int) -> tuple[Ints, Ints, Ints]:
@@ -67,7 +94,7 @@ def _matches(ours: Words, theirs: Words, lexicon: Lexicon, width: int) -> tuple[
     word, entry = spans(first[ours.stem], entries)
     word = np.concatenate([word, np.arange(len(ours.stem))])
     meaning = np.concatenate([lexicon.meaning[entry], ours.stem])
-    weight = np.concatenate([_WEIGHTS[lexicon.dice[entry]], np.full(len(ours.stem), P["c"])])
+    weight = np.concatenate([_WEIGHTS[lexicon.dice[entry]], np.full(len(ours.stem), _COGNATE)])
 
     known = np.sort((theirs.text // width << STEM_BITS | theirs.stem) << 23 | np.arange(len(theirs.stem)))
     keys, sought = known >> 23, (ours.text // width << STEM_BITS)[word] | meaning

@@ -13,6 +13,7 @@ _FUNCTION_WORD = re.compile(
     r"who|does|its|into|than|following|because|between|about|there|other|each|only|both"
 )
 _SMALL_WORD = re.compile(r"of|to|is|are|was|has|will|not|by|for|in|on|at|an|it|be|or|as|most")
+WORDY = r"[a-z]{2},? [a-z]{2}"  # a quick test of whether a text may need translating
 _WORD = re.compile(r"(?<![\w\\])[A-Za-z]{2,}\b")
 _MATHS = re.compile(r"\$\$.*?\$\$|\$.*?\$|\\\[.*?\\\]|\\\(.*?\\\)|\[asy\].*?\[/asy\]|`.*?`", re.DOTALL)
 _QUOTED = re.compile(r"[\"“„«].{0,200}?[\"”“»]|\(.*?\)")

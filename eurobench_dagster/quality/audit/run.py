@@ -8,7 +8,7 @@ import polars as pl
 from eurobench_dagster.config.models import Language
 from eurobench_dagster.quality.audit.cells import ENGLISH, Fault, fields, key, texts
 from eurobench_dagster.quality.audit.characters import mojibake, wrong_script
-from eurobench_dagster.quality.audit.english import left_in_english
+from eurobench_dagster.quality.audit.english import WORDY, left_in_english
 from eurobench_dagster.quality.audit.lengths import empty_cells, odd_lengths
 from eurobench_dagster.quality.audit.numbers import digits, number_faults
 from eurobench_dagster.quality.audit.options import broken_references, equal_options, names_letters
@@ -29,7 +29,7 @@ def prepare_english(english: pl.DataFrame) -> pl.DataFrame:
     ).with_columns(
         english_size=ENGLISH.list.eval(each.str.len_chars()),
         digits=ENGLISH.list.eval(digits(each)),
-        wordy=ENGLISH.list.eval(each.str.contains(r"[a-z]{2},? [a-z]{2}")),  # may need translating
+        wordy=ENGLISH.list.eval(each.str.contains(WORDY)),
     )
 
 

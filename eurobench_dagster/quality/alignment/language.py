@@ -1,0 +1,125 @@
+"""Rows in another language, as py3langid tells it. It is slow, so it reads a few rows, and on from any odd one."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from eurobench_dagster.config.models import ENGLISH, Language
+from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log
+from eurobench_dagster.quality.alignment.grid import PASSAGE, QUESTION, Grid
+from eurobench_dagster.quality.alignment.runs import Stretch, Track, stretches_in
+
+# Relatives that the identifier cannot be trusted to tell apart, by our codes and by its own.
+_KIN = [
+    "hr bs sr", "nb no nn", "id ms", "ar acm apc ars ary arz", "zh yue wuu", "xh zu ss", "st nso tn", "ckb ku sdh",
+    "gn gug", "pt kea", "ht gcf gcr", "am ti", "uz uzs", "lv ltg", "el grc", "he hbo", "en pcm",
+]  # fmt: skip
+_NO_LANGUAGE = "zxx"
+_ENOUGH_TO_TELL = 16  # rows
+_VOTE, _RUN = 30, 10  # a run has so many more votes for another language than against
+_EVERY, _WINDOW, _ODDEST = 64, 8, 10  # rows between probes; rows in a window, and how many odd windows are probed
+_NOT_PROSE = re.compile(r"\$[^$]*\$|\\\w+|[\d\s_{}^=+*/<>|()\[\]]+")
+_LOADING = threading.Lock()
+
+
+def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], taken: Mask) -> Iterator[Stretch]:
+    if grid.wanted.sum() < _ENOUGH_TO_TELL:
+        return
+    with _LOADING:
+        identifier = _identifier()
+    own = _kin(lang)
+    known = not own.isdisjoint(identifier.labels) and not lang.endswith("-Latn")
+    for columns in (slice(QUESTION, None), slice(PASSAGE, QUESTION)):
+        reader = _Reader(grid, columns, own, identifier)
+        for order in grid.orders:
+            order = order[(grid.wanted & ~taken & reader.has_text)[order]]
+            votes = reader.survey(order)
+            for label, count in sorted(Counter(votes.values()).items()):
+                if label in own | {""} or count < _RUN:
+                    continue
+                other = _named(label, languages)
+                if not known and not (other and other.europe and count * 10 >= len(order) * 9):
+                    continue  # a language that it doesn't know always reads as some other
+                evidence = np.full(len(order), -_VOTE)
+                for place, vote in votes.items():
+                    evidence[place] = _VOTE if vote == label else -_VOTE if vote in own else -1
+                what = f"read as {other.name if other else f'the language `{label}`'}, not {languages[lang].name}"
+                check = "english" if label == ENGLISH else "language"
+                track = Track(check, order, evidence, lambda _, what=what: what, _RUN * _VOTE, _RUN, -2)  # type: ignore[misc, arg-type]
+                for stretch in stretches_in([track], taken.copy()):
+                    if reader.pooled(stretch.rows) == label:
+                        taken[stretch.rows] = certain = known and other is not None
+                        yield stretch._replace(certain=certain)
+
+
+class _Reader:
+    """Identifies some columns of single rows, each row once."""
+
+    def __init__(self, grid: Grid, columns: slice, own: set[str], identifier: Any) -> None:
+        self.own, self.identifier = own, identifier
+        chosen = np.zeros(grid.shape[1], bool)
+        chosen[columns] = True
+        chosen &= ~grid.fixed
+        self.texts = [texts for texts, used in zip(grid.ours.texts, chosen, strict=True) if used]
+        self.has_text = grid.ours.sizes[:, chosen].any(axis=1)
+        self.labels: dict[int, str] = {}
+        # Rows in another language have few of the file's common words.
+        words = grid.ours.words.where(chosen[grid.ours.words.text % grid.shape[1]])
+        rows = words.text // grid.shape[1]
+        self.words = np.bincount(rows, minlength=grid.shape[0])
+        usual = np.concatenate([[0], np.cumsum(log(np.bincount(words.stem)[words.stem]))])
+        self.usual = np.diff(usual[np.cumsum(self.words)], prepend=0)
+
+    def survey(self, order: Ints) -> dict[int, str]:
+        """The label of each place that was read; "" if it has too little prose."""
+        windows = np.arange(0, len(order), _WINDOW)
+        if not len(windows):
+            return {}
+        usual, words = (np.add.reduceat(each[order], windows) for each in (self.usual, self.words))
+        oddest = windows[np.argsort(usual // (words + 1), kind="stable")[:_ODDEST]] + _WINDOW // 2
+        waiting, votes = [*range(0, len(order), _EVERY), *oddest.tolist(), *(oddest - 1).tolist()], {}
+        while waiting:
+            if 0 <= (place := waiting.pop()) < len(order) and place not in votes:
+                votes[place] = vote = self._label(int(order[place]))
+                if vote not in self.own:
+                    reach = 3 if vote else 1
+                    waiting += range(place - reach, place + reach + 1)
+        return votes
+
+    def pooled(self, rows: Ints) -> str:
+        """Many rows together leave little doubt."""
+        return self._identify(" ".join(self._prose(int(row)) for row in rows[:: len(rows) // 40 + 1]))
+
+    def _label(self, row: int) -> str:
+        if row not in self.labels:
+            self.labels[row] = self._identify(self._prose(row))
+        return self.labels[row]
+
+    def _prose(self, row: int) -> str:
+        return _NOT_PROSE.sub(" ", " ".join(texts[row][-240:] for texts in self.texts))[:200]
+
+    def _identify(self, prose: str) -> str:
+        label = self.identifier.classify(prose)[0] if len(prose.encode()) >= 30 else ""
+        return "" if label == _NO_LANGUAGE else label
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+def _kin(code: str) -> set[str]:
+    base = code.partition("-")[0]
+    return next((set(group.split()) for group in _KIN if base in group.split()), {base})
+
+
+def _named(label: str, languages: Mapping[str, Language]) -> Language | None:
+    relatives = (language for code, language in languages.items() if label in _kin(code))
+    return languages.get(label) or next(relatives, None)

@@ -1,0 +1,106 @@
+"""Text that belongs to another item: in runs, as after a lost row or a paste one row off, and in single rows."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from eurobench_dagster.quality.alignment.arrays import Ints, Mask
+from eurobench_dagster.quality.alignment.fit import WHOLE, Fit
+from eurobench_dagster.quality.alignment.grid import FIELDS, OPTIONS, QUESTION, Grid
+from eurobench_dagster.quality.alignment.runs import Track
+from eurobench_dagster.quality.audit.cells import Fault
+from eurobench_dagster.transform.columns import LETTERS
+
+_NEAR = [1, -1]  # offsets that are always tried; single rows that find their item suggest others
+_WRONG_KEY = 50  # what a key that differs adds to a row's evidence
+_SOUGHT = 300  # texts of a field whose item is sought, the worst first
+Q = dict(own=-30, home=50, gap=100)
+
+
+class Stray(NamedTuple):
+    row: int
+    field: int
+    home: int  # the item that its text fits
+    own: int = 0
+    best: int = 0
+
+
+def strays(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
+    """The texts among `rows` that fit their own item badly, and another one well."""
+    for field in range(WHOLE):
+        own = fit.own[:, field]
+        suspects = np.flatnonzero(rows & (own <= Q["own"]))
+        suspects = suspects[np.argsort(own[suspects], kind="stable")[:_SOUGHT]]
+        for start in range(0, len(suspects), 20):
+            batch = suspects[start : start + 20]
+            scores = fit.against_all(batch, field)
+            for row, home, best in zip(batch.tolist(), scores.argmax(axis=1).tolist(), scores.max(axis=1), strict=True):
+                if best >= Q["home"] and best - own[row] >= Q["gap"]:
+                    yield Stray(row, field, home, own[row], best)
+
+
+def shift_tracks(grid: Grid, fit: Fit, found: list[Stray]) -> Iterator[Track]:
+    """For each offset, whether a whole row or one field fits the item so far away better than its own."""
+    names = ["text", *FIELDS, *(f"option {letter}" for letter in LETTERS)]
+    for order in grid.orders:
+        place = np.full(grid.shape[0], -(2**30))
+        place[order] = np.arange(len(order))
+        votes = Counter(int(place[stray.home] - place[stray.row]) for stray in found)
+        far = [offset for offset, count in votes.most_common(12) if count > 1 and abs(offset) < len(order)]
+        for offset in dict.fromkeys(_NEAR + far):
+            homes = np.roll(order, -offset)
+            # A text that fits neither item is as wrong as one that fits the other.
+            there, own = fit.between(order, homes), fit.own[order]
+            gains = np.clip(there - own, -100, 100)
+            gains = np.column_stack([gains[:, :WHOLE].sum(axis=1) + _WRONG_KEY * grid.key_differs[order], gains])
+            poor = np.column_stack([own[:, :WHOLE].sum(axis=1), own])
+            gains[:, 0] = np.maximum(gains[:, 0], -poor[:, 0] - 20)
+            for column in np.flatnonzero(gains.any(axis=0)):
+                describe = partial(_shifted, grid, names[column], order, homes, gains[:, column])
+                limits = (200, 3, -25) if column == 0 else (300, 8, -15)
+                yield Track("shifted", order, gains[:, column] - 5 * grid.present[order], describe, *limits)
+
+
+def _shifted(grid: Grid, field: str, order: Ints, homes: Ints, gains: Ints, places: Ints) -> str:
+    clearest = places[gains[places[:10]].argmax()]
+    return f"have the {field} of other items ({grid.name(order[clearest])} has that of {grid.name(homes[clearest])})"
+
+
+def mismatch_tracks(grid: Grid, fit: Fit) -> Iterator[Track]:
+    """Text that fits no item in particular, as after a column was sorted alone."""
+    own = {"text": fit.own[:, :WHOLE].sum(axis=1)} | {name: fit.own[:, field] for field, name in enumerate(FIELDS)}
+    for name, scores in own.items():
+        evidence, what = (-scores - 15) * (scores != 0), f"have {name} that is not the translation of English's"
+        for order in grid.orders:
+            yield Track("shifted", order, evidence[order], lambda _, what=what: what, 300, 8, -30)  # type: ignore[misc]
+
+
+def other_items(grid: Grid, fit: Fit, found: list[Stray], rows: Mask) -> Iterator[Fault]:
+    for row, field, home, *x in [*found, *_twins(grid, fit, rows)]:
+        if rows[row]:
+            fields = [*FIELDS][field : field + 1] if field < OPTIONS else LETTERS[: (grid.ours.sizes[row, OPTIONS:] > 0).sum()]
+            yield from (Fault(row, name, "other_item", "high", f"belongs to {grid.name(home)} {x}") for name in fields)
+
+
+def _twins(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
+    """One question for two items that English tells apart by a word, and that offer the same options or nearly."""
+    if grid.shape[1] == OPTIONS or grid.fixed[QUESTION]:
+        return
+    ours, english = grid.ours.texts, grid.english.texts
+    asked = ours.select("passage", "question", original=english["question"]).with_row_index().filter(grid.present)
+    repeated = asked.filter(pl.col("question").is_duplicated()).group_by("passage", "question", maintain_order=True)
+    groups = repeated.agg(pl.col("index").head(8), differ=pl.col("original").n_unique() > 1).filter("differ")
+    for group in groups["index"].to_list():
+        texts = {row: english.row(row) for row in group}
+        for row, twin in ((row, twin) for row in group if rows[row] for twin in group):
+            answer, others = texts[row][OPTIONS + grid.key[row]], texts[twin][OPTIONS:]
+            contradicts = answer in others and answer != others[grid.key[twin]]
+            if contradicts and texts[row][QUESTION] != texts[twin][QUESTION]:
+                own, there = fit.between(np.array([row, row]), np.array([row, twin]))[:, QUESTION]
+                if there >= own:
+                    yield Stray(row, QUESTION, twin)
+                    break
