@@ -21,7 +21,8 @@ def print_diagnoses(diagnoses: list[Diagnosis], own_config: bool) -> None:
     screen = console()
     alike: dict[tuple[object, ...], list[Diagnosis]] = defaultdict(list)
     for found in diagnoses:  # what one config line causes in many languages is told once
-        alike[found.benchmark, found.source, found.status, found.aspect, found.change].append(found)
+        own = found.found if found.aspect == "alignment" else None
+        alike[found.benchmark, found.source, found.status, found.aspect, found.change, own].append(found)
     for group in alike.values():
         first, languages = group[0], " ".join(dict.fromkeys(found.lang for found in group))
         style = {"ok": "green", "note": "yellow", "problem": "red"}[first.status]

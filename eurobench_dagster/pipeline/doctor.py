@@ -1,7 +1,6 @@
 """Tests every source against its config, fallbacks included, and says which line to change."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
@@ -11,14 +10,16 @@ from pydantic import BaseModel
 from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
 from eurobench_dagster.config.yaml_files import place
 from eurobench_dagster.errors import OFFLINE, EuroBenchError, NetworkError, some
-from eurobench_dagster.pipeline.gather import Raw, judged, needs_of, read_english, wanted_items
+from eurobench_dagster.pipeline.gather import Raw, needs_of, read_english, wanted_items
 from eurobench_dagster.pipeline.scope import Build
+from eurobench_dagster.pipeline.vetting import Vetted, vet
 from eurobench_dagster.progress import progress
+from eurobench_dagster.quality.alignment import explanations
 from eurobench_dagster.sources.read import Problem, read_source
-from eurobench_dagster.threads import WORKERS
+from eurobench_dagster.threads import in_parallel
 from eurobench_dagster.transform.merge import OUTSIDE, lacking
 
-Aspect = Literal["revision", "files", "columns", "join"]
+Aspect = Literal["revision", "files", "columns", "join", "alignment"]
 Status = Literal["ok", "note", "problem"]
 _ASPECTS: dict[str, Aspect] = {
     "repo": "revision",
@@ -69,9 +70,8 @@ class _Doctor:
             if lang != ENGLISH
             for source in entry.sources
         ]
-        with ThreadPoolExecutor(WORKERS) as pool:
-            for found in pool.map(lambda pair: list(self._translation(pair[0], pair[1], english.rows)), pairs):
-                yield from found
+        for found in in_parallel(lambda pair: list(self._translation(pair[0], pair[1], english.rows)), pairs):
+            yield from found
 
     def _translation(self, lang: str, source: Source, english: pl.DataFrame) -> Iterator[Diagnosis]:
         progress.info("%s: %s %s", self.benchmark.name, lang, source.dataset)
@@ -81,8 +81,10 @@ class _Doctor:
         if not reading.frames:
             return
         yield from self._revision(lang, source)
-        rows, total = judged(reading, english), wanted.filter(split=TEST).height
-        short = lacking(wanted.filter(split=TEST), rows, accept_gaps=True)
+        vetted = vet(self.build, self.benchmark, lang, source, reading, english)
+        yield from self._alignment(lang, source, vetted)
+        rows, total = vetted.rows, wanted.filter(split=TEST).height
+        short = lacking(wanted.filter(split=TEST), rows, accept_defects=True)
         joined, expected = total - short.height, entry.size or total
         faults = rows.filter(pl.col("fault") != OUTSIDE)["fault"].value_counts().sort("fault").iter_rows()
         found = f"{joined:,}"
@@ -97,6 +99,14 @@ class _Doctor:
         status: Status = "ok" if joined == expected or few_lost else "note" if may_lack and joined else "problem"
         change = None if status == "ok" else self._line(lang, source, "use")
         yield self._say(lang, source, "join", status, f"{expected:,} test items that join with English", found, change)
+
+    def _alignment(self, lang: str, source: Source, vetted: Vetted) -> Iterator[Diagnosis]:
+        expected = f"{self.build.config.languages[lang].name} text that is parallel to English's"
+        found: list[tuple[Status, str]] = [("problem", message) for _, message in explanations(vetted.refusals)]
+        found += [("note", message) for message in vetted.warnings]
+        found += [("note", f"`{check}` is overridden: {reason}") for check, reason in source.trust.items()]
+        for status, message in found:
+            yield self._say(lang, source, "alignment", status, expected, message, self._line(lang, source, "use"))
 
     def _revision(self, lang: str, source: Source) -> Iterator[Diagnosis]:
         if source.repo and not source.revision and (commit := self.build.origin.revision(source)):

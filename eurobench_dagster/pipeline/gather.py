@@ -9,20 +9,26 @@ import polars as pl
 from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
 from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.pipeline.scope import Build
-from eurobench_dagster.quality.alignment import Refusal
+from eurobench_dagster.pipeline.vetting import Vetted, vet
+from eurobench_dagster.quality.alignment import FAULTS, Refusal, explanations
 from eurobench_dagster.release.manifest import Notice
-from eurobench_dagster.sources.read import Needs, Problem, Reading, read_source
+from eurobench_dagster.sources.read import Needs, Problem, read_source
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.align import subject
 from eurobench_dagster.transform.columns import ITEM
 from eurobench_dagster.transform.errata import apply_errata
 from eurobench_dagster.transform.labels import match_labels
-from eurobench_dagster.transform.merge import OUTSIDE, judge, lacking
+from eurobench_dagster.transform.merge import DOUBTS, OUTSIDE, choose, lacking
+
+_TOLD_ELSEWHERE = [OUTSIDE, "not_needed", *FAULTS.values()]  # or, like a blank row, no news
+_ALL_BARRED = "left out, as its sources with test items are barred."
 
 
 @dataclass(frozen=True)
 class Raw:
-    rows: pl.DataFrame  # every row read, with `fault`, its source's `rank`, and whether it is `withdrawn` by an erratum
+    # Every row read, with its `fault`, its source's `rank`, whether it is `withdrawn` by an erratum, the `defect` for
+    # which a later source's row is preferred, and alignment's `doubts`.
+    rows: pl.DataFrame
     lines: pl.DataFrame = field(default_factory=lambda: ledger.join([]))
     partial: bool = False
     notices: Sequence[Notice] = ()
@@ -57,7 +63,7 @@ def read_english(build: Build, benchmark: Benchmark) -> Raw | list[Problem]:
     reading = read_source(source, build.origin, dict.fromkeys(benchmark.splits, benchmark.levels), pl.DataFrame())
     if reading.problems:
         return reading.problems
-    rows = pl.concat(reading.frames).with_columns(rank=0)
+    rows = pl.concat(reading.frames).with_columns(rank=0, defect=pl.lit(None, pl.String), doubts=pl.lit(None, DOUBTS))
     if problem := _unusable(rows, source, benchmark):
         return [problem]
     lines, labels_read = [], None
@@ -103,21 +109,25 @@ def _unusable(rows: pl.DataFrame, source: Source, benchmark: Benchmark) -> Probl
         | (pl.col("answer") == "" if benchmark.shape == "maths" else ~pl.col("answer").is_between(0, options - 1)),
     }
     if benchmark.shape == "subjects":
-        known = [name for names in benchmark.categories.values() for name in names]
-        faults["has a subject that `categories` lacks"] = ~subject().is_in(known)
+        faults["has an id that is not subject/NUMBER"] = ~pl.col("id").str.contains(r"^[^/]+/[0-9]+$")
+        if known := [name for names in benchmark.categories.values() for name in names]:
+            faults["has a subject that `categories` lacks"] = ~subject().is_in(known)
     for fault, found in faults.items():
         if (bad := rows.with_columns(line=pl.int_range(1, pl.len() + 1).over("split")).filter(found)).height:
             split, line, id = bad.select("split", "line", "id").row(0)
-            cause = f"row {line} of `{split}` ({id}) {fault}. Restore the file, or correct the source's config"
-            return Problem(source, [split], cause, "revision")
+            cause = f"row {line} of `{split}` ({id}) {fault}"
+            return Problem(
+                source, [split], cause, "revision", remedy="Restore the file, or correct the source's config"
+            )
     return None
 
 
 def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.DataFrame) -> Raw:
-    """Raises unless the language is whole, is declared partial, or `--allow-partial` was given."""
+    """Raises `Incomplete` unless the language is whole, may be partial, or `--allow-partial` was given."""
     translation, wanted = benchmark.languages[lang], wanted_items(english)
-    rows, problems = _gather(build, translation.sources, english)
-    missing = lacking(wanted, rows, accept_gaps=True)
+    vetted, problems = _gather(build, benchmark, lang, english)
+    rows, refusals = vetted.rows.select(english.columns), vetted.refusals
+    missing = lacking(wanted, rows, accept_defects=True)
     total, short = wanted.filter(split=TEST).height, missing.filter(split=TEST)
     found = total - short.height
     incomplete = not found or not (translation.partial or benchmark.tolerates(short.height, total))
@@ -128,55 +138,87 @@ def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.
         for problem in problems
         if short.height or (problem.source.dataset in in_use and set(problem.splits) & set(missing["split"]))
     ]
-    if (fatal or (incomplete and not translation.barred)) and not build.options.allow_partial:
-        causes = [str(problem) for problem in fatal] or [_shortfall(short, total, rows, translation.sources)]
-        raise Incomplete(" ".join(causes) + " (--allow-partial goes on without what is missing.)", fatal)
+    unsound = list(explanations(refusals))
+    shortfall = partial(_shortfall, short, total, rows, translation.sources)
+    barred = bool(translation.barred) and not refusals  # then it is the user's choice that leaves the gap
+    if (fatal or (incomplete and not barred)) and not build.options.allow_partial:
+        causes = [message for _, message in unsound] + ([str(problem) for problem in fatal] or [shortfall()])
+        raise Incomplete(" ".join([*causes, "(--allow-partial goes on without what is missing.)"]), fatal, refusals)
 
     notice = partial(Notice, benchmark=benchmark.name, lang=lang)
-    if not found and translation.barred and not problems:
-        return Raw(rows.clear(), partial=True, notices=[notice(kind="barred_source", message="left out.")])
+    notices = [
+        notice(kind="wrong_language" if check in ("english", "language") else "unsound_rows", message=message)
+        for check, message in unsound
+    ]
     if not found:
-        causes = [problem.summary for problem in problems] or [_shortfall(short, total, rows, translation.sources)]
-        absent = [problem.source.dataset for problem in problems] if all(one.absent for one in problems) else []
-        left_out = notice(kind="skipped_language", message=" ".join(["left out.", *causes]), absent=sorted(set(absent)))
-        return Raw(rows.clear(), partial=True, notices=[left_out], problems=problems)
-    notices = [notice(kind="skipped_source", message=f"skipped {problem.summary}") for problem in problems]
+        if barred and not problems:
+            left_out = notice(kind="skipped_language", message=_ALL_BARRED)
+        else:
+            causes = [problem.summary for problem in problems] or [shortfall()]
+            absent = {one.source.dataset for one in problems} if not refusals else set()
+            absent = absent if all(one.absent for one in problems) else set()
+            left_out = notice(kind="skipped_language", message=" ".join(["left out.", *causes]), absent=sorted(absent))
+        return Raw(rows.clear(), partial=True, notices=[*notices, left_out], problems=problems, refusals=refusals)
+    notices += [notice(kind="wrong_language", message=message) for message in vetted.warnings]
+    notices += [notice(kind="skipped_source", message=f"skipped {problem.summary}") for problem in problems]
     notices += [notice(kind="unused_rows", message=message) for message in _unused_own_rows(rows, translation.sources)]
     if incomplete:
-        notices.append(notice(kind="partial", message=f"has {found:,} of {total:,} test items, so it is partial."))
+        why = ", as some of its sources are barred" if barred else ""
+        notices.append(notice(kind="partial", message=f"has {found:,} of {total:,} test items{why}, so it is partial."))
     if translation.size not in (None, found):
         notices.append(_size_notice(benchmark, lang, TEST, found, translation.size))
-    return Raw(rows, partial=translation.partial or incomplete, notices=notices, problems=problems)
+    lines = _filled_lines(vetted.rows, lang)
+    return Raw(rows, lines, translation.partial or incomplete, notices, problems=problems, refusals=refusals)
 
 
-def _gather(build: Build, sources: Sequence[Source], english: pl.DataFrame) -> tuple[pl.DataFrame, list[Problem]]:
-    """Asks each source only for what those before it lack."""
-    wanted, rows, problems = wanted_items(english), english.clear(), []
-    for rank, source in enumerate(sources):
-        if needs := needs_of(lacking(wanted, rows, accept_gaps=False)):
-            reading = read_source(source, build.origin, needs, english)
-            rows = pl.concat([rows, judged(reading, english).with_columns(rank=pl.lit(rank, pl.Int32))])
-            problems += reading.problems
-    return rows, problems
+def _gather(build: Build, benchmark: Benchmark, lang: str, english: pl.DataFrame) -> tuple[Vetted, list[Problem]]:
+    """Asks each source only for what those before it lack, or have with a defect."""
+    wanted, rows = wanted_items(english), english.clear().with_columns(filled=pl.lit(None, pl.String), corrected=False)
+    problems, refusals, warnings = [], list[Refusal](), list[str]()
+    for rank, source in enumerate(benchmark.languages[lang].sources):
+        if not (needs := needs_of(lacking(wanted, rows, accept_defects=False))):
+            break
+        reading = read_source(source, build.origin, needs, english)
+        problems += reading.problems
+        if reading.frames:
+            vetted = vet(build, benchmark, lang, source, reading, english)
+            rows = pl.concat([rows, _behind(vetted.rows, rows).with_columns(rank=pl.lit(rank, pl.Int32))])
+            refusals += vetted.refusals
+            warnings += vetted.warnings
+    return Vetted(rows, refusals, warnings), problems
+
+
+def _behind(rows: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
+    """A row that errata correct gives way only to one that they fit too."""
+    kept = earlier.filter("corrected", pl.col("fault").is_null()).select(pl.struct(ITEM)).to_series()
+    if kept.is_empty():
+        return rows
+    unwanted = pl.struct(ITEM).is_in(kept.implode()) & ~pl.col("corrected")
+    return rows.with_columns(fault=pl.coalesce("fault", pl.when(unwanted).then(pl.lit("not_needed"))))
+
+
+def _filled_lines(rows: pl.DataFrame, lang: str) -> pl.DataFrame:
+    used = choose(rows).filter(pl.col("fault").is_null()) if rows["filled"].count() else rows
+    filled = used.drop_nulls("filled")
+    return ledger.lines(
+        filled, "repaired", "option_filled", pl.col("filled"), lang=lang, source=pl.col("source_dataset")
+    )
 
 
 def _unused_own_rows(rows: pl.DataFrame, sources: Sequence[Source]) -> Iterator[str]:
     """A fallback must not quietly stand in for what a person has translated."""
     for dataset in (source.dataset for source in sources if source.file):
-        unused = rows.filter(~pl.col("fault").is_in([OUTSIDE, "untranslated"]), source_dataset=dataset).sort(
-            *ITEM, "fault"
-        )
+        unused = rows.filter(~pl.col("fault").is_in(_TOLD_ELSEWHERE), source_dataset=dataset).sort(*ITEM, "fault")
         if unused.height:
             named = some((f"{id} ({fault})" for id, fault in unused.select("id", "fault").iter_rows()), 3)
             yield f"{dataset} has rows that cannot be used: {named}. The ledger explains each."
-
-
-def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:
-    """A source's rows, each with its `fault`, in English's columns."""
-    if not reading.frames:
-        return english.clear()
-    rows = pl.concat(reading.frames).with_columns(pl.col("answer").cast(english.schema["answer"], strict=False))
-    return judge(rows, english).with_columns(rank=0, withdrawn=False).select(english.columns)
+        if rows["defect"].count():
+            beaten = choose(rows).filter(pl.col("fault") == pl.col("defect"), source_dataset=dataset).sort(ITEM)
+            if named := some((f"{id} ({fault})" for id, fault in beaten.select("id", "fault").iter_rows()), 3):
+                yield (
+                    f"{dataset} has rows with a high flag, which gave way to a later source's: {named}. Correct them, "
+                    "or `accept` the flag in errata.yaml."
+                )
 
 
 def _shortfall(short: pl.DataFrame, total: int, rows: pl.DataFrame, sources: Sequence[Source]) -> str:

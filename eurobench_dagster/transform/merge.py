@@ -4,30 +4,22 @@ import polars as pl
 
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.align import subject
-from eurobench_dagster.transform.columns import ITEM, has_empty_text
+from eurobench_dagster.transform.columns import ITEM, LETTERS
+from eurobench_dagster.transform.reasons import REASONS
 
 OUTSIDE = "outside_sample"  # the one fault that is counted, not listed
-_EXPLANATIONS = {
-    "bad_id": "the row has no usable id",
-    "unknown_id": "English has no item with this id",
-    "other_language": "the row is in another language",
-    "untranslated": "the row is blank",
-    "english_differs": "its english_question is not this item's",
-    "conflicting_duplicate": "the id occurs more than once, with different content",
-    "duplicate": "the row occurs more than once",
-    "misaligned": "most keys of this subject or split differ from English, so those that agree may do so by chance",
-    "option_count_differs": "its number of options differs from English",
-    "key_differs": "its key differs from English",
-    "empty_text": "it has an empty question or option, and a later source has none",
-    "not_needed": "another source has this item",
-}
+DOUBTS = pl.List(pl.Struct(dict.fromkeys(["field", "reason", "detail"], pl.String)))  # from alignment, for the audit
 _ENOUGH_TO_TELL = 10  # rows, for `misaligned`
+# A word has three letters or more, or is a common short one. A LaTeX command and a chemical formula are none.
+_HAS_WORDS = r"(?:^|[^\\\p{L}])\p{L}\p{Ll}{2}|\p{Lu}{3}|\b(?:[Nn]o|[Uu]p|or|to|of|if|is|on|in|at|by|[ap]\.?m)\b"
+_FUNCTION = r"\b(?:sqrt|sin|cos|tan|log|exp|mod|mol)\b"
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)$"
 
 
 def judge(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
     """Sets `fault` on each row of one source that cannot stand for its English item."""
     known = english.select(*ITEM, key="answer", width=pl.col("choices").list.len(), in_sample=pl.col("fault").is_null())
+    chance = 1 / pl.col("width").replace(0, 4)  # free-form answers are held to the same bar as four options
     usable, group = pl.col("fault").is_null(), ("split", "group")
     rows = rows.join(known, on=ITEM, how="left", maintain_order="left").with_columns(
         group=subject(),
@@ -46,33 +38,31 @@ def judge(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
         "conflicting_duplicate": conflicting,
         "duplicate": again,
         "key_differs": ~pl.col("agrees"),
+        # A third of the way from chance to full agreement: one half, with four options.
         "misaligned": (pl.col("agrees").count().over(group) >= _ENOUGH_TO_TELL)
-        & (pl.col("agrees").mean().over(group) < 0.5),
+        & ((3 * pl.col("agrees").cast(pl.Int64) - 2 * chance - 1).sum().over(group) < -1e-6),
         "option_count_differs": pl.col("choices").list.len() != pl.col("width"),
     }
     fault = pl.coalesce("fault", *(pl.when(failed).then(pl.lit(name)) for name, failed in checks.items()))
     return rows.with_columns(fault=fault).drop("key", "width", "in_sample", "group", "agrees", "repeated")
 
 
-def lacking(wanted: pl.DataFrame, rows: pl.DataFrame, accept_gaps: bool) -> pl.DataFrame:
-    """The wanted items that no sound row supplies."""
-    sound = rows.filter(pl.col("fault").is_null() & (accept_gaps | ~has_empty_text()))
+def lacking(wanted: pl.DataFrame, rows: pl.DataFrame, accept_defects: bool) -> pl.DataFrame:
+    """The wanted items that no sound row supplies. A row with a `defect` serves only if no source has a better one."""
+    sound = rows.filter(pl.col("fault").is_null() & (accept_defects | pl.col("defect").is_null()))
     return wanted.join(sound.select(ITEM), on=ITEM, how="anti", maintain_order="left")
 
 
 def choose(rows: pl.DataFrame) -> pl.DataFrame:
     """Gives a `fault` to every row but the best one of each item. `rank` is its source's place in the config."""
-    cost = pl.when(pl.col("fault").is_null()).then(has_empty_text() * 1000 + pl.col("rank"))
-    beaten = pl.when(has_empty_text()).then(pl.lit("empty_text")).otherwise(pl.lit("not_needed"))
-    rows = rows.with_columns(cost=cost)
-    return rows.with_columns(
-        fault=pl.coalesce("fault", pl.when(pl.col("cost") > pl.col("cost").min().over(ITEM)).then(beaten))
-    ).drop("cost")
+    cost = pl.when(pl.col("fault").is_null()).then(pl.col("defect").is_not_null() * 1000 + pl.col("rank"))
+    beaten = pl.when(pl.col("cost") > pl.col("cost").min().over(ITEM)).then(pl.col("defect").fill_null("not_needed"))
+    return rows.with_columns(cost=cost).with_columns(fault=pl.coalesce("fault", beaten)).drop("cost")
 
 
 def drop_lines(rows: pl.DataFrame) -> pl.DataFrame:
     dropped = rows.filter(pl.col("fault") != OUTSIDE)
-    detail = pl.col("fault").replace(_EXPLANATIONS)
+    detail = pl.col("fault").replace(REASONS)
     return ledger.lines(dropped, "dropped", pl.col("fault"), detail, source=pl.col("source_dataset"))
 
 
@@ -86,6 +76,27 @@ def replacement_lines(rows: pl.DataFrame, first_choice: dict[str, str]) -> pl.Da
     return ledger.lines(
         replaced, "replaced", pl.col("why").fill_null("missing"), detail, source=pl.col("source_dataset")
     )
+
+
+def fill_formulas(rows: pl.DataFrame, english: pl.DataFrame) -> pl.DataFrame:
+    """A blank option takes English's text if that is only a number or a formula. `filled` says which did."""
+    ours, theirs = pl.col("choices"), pl.col("original")
+    fills = (ours == "") & (theirs != "") & ~theirs.str.replace_all(_FUNCTION, "").str.contains(_HAS_WORDS)
+    rows = rows.with_row_index()
+    letter = pl.int_range(pl.len()).replace_strict(dict(enumerate(LETTERS)), return_dtype=pl.String)
+    filled = (
+        rows.filter(pl.col("fault").is_null(), ours.list.contains(""))
+        .join(english.select(*ITEM, original="choices"), on=ITEM)
+        .explode("choices", "original")
+        .group_by("index")
+        .agg(
+            completed=pl.when(fills).then(theirs).otherwise(ours),
+            filled=pl.format("{}: {}", letter, theirs).filter(fills).str.join("; "),
+        )
+        .filter(pl.col("filled") != "")
+    )
+    rows = rows.join(filled, on="index", how="left", maintain_order="left")
+    return rows.with_columns(choices=pl.coalesce("completed", "choices")).drop("index", "completed")
 
 
 def restore_numbers(rows: pl.DataFrame, english: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

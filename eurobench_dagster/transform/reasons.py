@@ -50,6 +50,7 @@ REASONS = {
     "min_tier": "--min-tier bars a source of a lower tier",
     # Other changes
     "erratum": "a maintainer's erratum",
+    "option_filled": "a sheet left an option blank that is only a number or a formula, so it takes English's",
     "number_restored": "a spreadsheet had respelt a number, as in 100.0 for 100",
     "refers_to_options": 'an option such as "None of the above" refers to others, so it stays in place',
 }

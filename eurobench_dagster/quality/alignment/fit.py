@@ -26,6 +26,9 @@ class _Prints(NamedTuple):
     count: Ints  # of bits
     size: Ints  # logarithm of the length, or 0
 
+    def at(self, rows: Ints | slice) -> "_Prints":
+        return _Prints(self.bits[:, rows], self.count[rows], self.size[rows])
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -61,7 +64,7 @@ class Fit:
 
     def between(self, rows: Ints | slice, items: Ints | slice) -> Ints:
         """Each field of `rows` against that of the English `items`."""
-        ours, theirs = (_Prints(side.bits[:, at], side.count[at], side.size[at]) for side, at in ((self.ours, rows), (self.english, items)))
+        ours, theirs = self.ours.at(rows), self.english.at(items)
         lengths = _by_length(ours.size, theirs.size)
         lengths[:, OPTIONS] = _by_length(self.option_sizes[0][rows], self.option_sizes[1][items]).sum(axis=1) // 2
         return lengths + _by_words(ours, theirs)

@@ -6,11 +6,9 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from eurobench_dagster.config.models import Language
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask
 from eurobench_dagster.quality.alignment.words import Words, words_of
-from eurobench_dagster.quality.audit.cells import fixed_columns
-from eurobench_dagster.quality.audit.lengths import is_dense
+from eurobench_dagster.quality.audit.cells import fixed_fields
 from eurobench_dagster.transform.columns import ITEM, LETTERS
 
 PASSAGE, QUESTION, OPTIONS = 0, 1, 2  # columns; the options take all from the third on
@@ -28,12 +26,12 @@ class Side:
 
 @dataclass(frozen=True)
 class Grid:
-    items: pl.DataFrame  # `split`, `id`, and the source's `row` if it has the item
+    items: pl.DataFrame  # `split`, `id`, and the `line` of the source's file, if that is known
     english: Side
     ours: Side  # sizes are scaled to English's, and only wanted rows have words
     listed: Mask  # the source has a row for the item that it offers as translated
-    present: Mask  # ...with some text
-    wanted: Mask  # ...and the benchmark uses it
+    present: Mask  # listed, with some text
+    wanted: Mask  # listed, and the benchmark uses the item
     orders: list[Ints]  # the rows in English's order and, if that is another, in the file's
     key: Ints  # the right option's place, or -1
     key_differs: Mask
@@ -48,27 +46,29 @@ class Grid:
         return str(self.items["id"][int(row)])
 
 
-def lay_out(rows: pl.DataFrame, english: pl.DataFrame, language: Language) -> Grid:
-    """`rows` has each item at most once, with its `row` in the file and whether it is `offered` as translated.
+def lay_out(rows: pl.DataFrame, english: pl.DataFrame) -> Grid:
+    """`rows` has each item at most once, in the source's order, with its `line` and whether it is `offered`.
 
     English rows with a `fault` are not wanted, but they make stretches contiguous.
     """
-    rows = english.select(ITEM).join(rows, on=ITEM, how="left", maintain_order="left")
+    rows = english.select(ITEM).join(rows.with_row_index("row"), on=ITEM, how="left", maintain_order="left")
     width = english.select(pl.col("choices").list.len().max()).item()
     theirs, ours = _fields(english, width), _fields(rows, width)
     english_sizes, letters = _sizes(theirs), _sizes(ours)
     listed = rows["offered"].fill_null(False).to_numpy()
     present = listed & letters.any(axis=1)
     in_file = rows["row"].arg_sort(nulls_last=True).head(rows["row"].count()).to_numpy().astype(np.int64)
-    wanted = present & english["fault"].is_null().to_numpy()
+    wanted = listed & english["fault"].is_null().to_numpy()
     # Both sides are read up to the same share of their length.
     limits = np.array([_READ.get(name, _READ_OF_OPTION) for name in theirs.columns])
     read = letters * np.minimum(english_sizes, limits) // np.maximum(english_sizes, 1) * wanted[:, None]
-    sizes = _sizes(ours, in_bytes=True) if is_dense(language) else letters
+    # A script with a character for each syllable is short in letters, but not its numbers: bytes compare better.
+    dense = 10 * letters[present].sum() < 7 * english_sizes[present].sum()
+    sizes = _sizes(ours, in_bytes=True) if dense else letters
     first_use = pl.when(pl.col("passage") != "").then(pl.col("index").min().over("passage")).otherwise("index")
-    fixed = fixed_columns(english)
+    fixed = fixed_fields(english)
     return Grid(
-        items=rows.select(*ITEM, "row"),
+        items=rows.select(*ITEM, "line"),
         english=Side(theirs, english_sizes, _english_words(_joined(theirs, np.minimum(english_sizes, limits)))),
         ours=Side(ours, _scaled(sizes, english_sizes), words_of(_joined(ours, read))),
         listed=listed,
@@ -78,7 +78,7 @@ def lay_out(rows: pl.DataFrame, english: pl.DataFrame, language: Language) -> Gr
         key=english["answer"].to_numpy() if width else np.full(english.height, -1),
         key_differs=(rows["answer"] != english["answer"]).fill_null(False).to_numpy(),
         unit=theirs.with_row_index().select(first_use).to_series().to_numpy().astype(np.int64),
-        fixed=np.array([(name if name in _READ else "choices") in fixed for name in theirs.columns]),
+        fixed=np.array([name in fixed for name in theirs.columns]),
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from eurobench_dagster.config.models import ENGLISH, Language
+from eurobench_dagster.config.models import ENGLISH, AlignmentCheck, Language
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log
 from eurobench_dagster.quality.alignment.grid import PASSAGE, QUESTION, Grid
 from eurobench_dagster.quality.alignment.runs import Stretch, Track, stretches_in
@@ -49,8 +49,8 @@ def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], 
                 for place, vote in votes.items():
                     evidence[place] = _VOTE if vote == label else -_VOTE if vote in own else -1
                 what = f"read as {other.name if other else f'the language `{label}`'}, not {languages[lang].name}"
-                check = "english" if label == ENGLISH else "language"
-                track = Track(check, order, evidence, lambda _, what=what: what, _RUN * _VOTE, _RUN, -2)  # type: ignore[misc, arg-type]
+                check: AlignmentCheck = "english" if label == ENGLISH else "language"
+                track = Track(check, order, evidence, what, _RUN * _VOTE, _RUN, -2)
                 for stretch in stretches_in([track], taken.copy()):
                     if reader.pooled(stretch.rows) == label:
                         taken[stretch.rows] = certain = known and other is not None

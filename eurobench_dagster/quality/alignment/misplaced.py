@@ -1,14 +1,14 @@
 """Text that belongs to another item: in runs, as after a lost row or a paste one row off, and in single rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from eurobench_dagster.quality.alignment.arrays import Ints, Mask
+from eurobench_dagster.quality.alignment.arrays import Mask
 from eurobench_dagster.quality.alignment.fit import WHOLE, Fit
 from eurobench_dagster.quality.alignment.grid import FIELDS, OPTIONS, QUESTION, Grid
 from eurobench_dagster.quality.alignment.runs import Track
@@ -18,6 +18,7 @@ from eurobench_dagster.transform.columns import LETTERS
 _NEAR = [1, -1]  # offsets that are always tried; single rows that find their item suggest others
 _WRONG_KEY = 50  # what a key that differs adds to a row's evidence
 _SOUGHT = 300  # texts of a field whose item is sought, the worst first
+_LIST_MARK = re.compile(r"[,;] |[，、；،]")
 Q = dict(own=-30, home=50, gap=100)
 
 
@@ -25,8 +26,6 @@ class Stray(NamedTuple):
     row: int
     field: int
     home: int  # the item that its text fits
-    own: int = 0
-    best: int = 0
 
 
 def strays(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
@@ -40,7 +39,7 @@ def strays(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
             scores = fit.against_all(batch, field)
             for row, home, best in zip(batch.tolist(), scores.argmax(axis=1).tolist(), scores.max(axis=1), strict=True):
                 if best >= Q["home"] and best - own[row] >= Q["gap"]:
-                    yield Stray(row, field, home, own[row], best)
+                    yield Stray(row, field, home)
 
 
 def shift_tracks(grid: Grid, fit: Fit, found: list[Stray]) -> Iterator[Track]:
@@ -60,30 +59,39 @@ def shift_tracks(grid: Grid, fit: Fit, found: list[Stray]) -> Iterator[Track]:
             poor = np.column_stack([own[:, :WHOLE].sum(axis=1), own])
             gains[:, 0] = np.maximum(gains[:, 0], -poor[:, 0] - 20)
             for column in np.flatnonzero(gains.any(axis=0)):
-                describe = partial(_shifted, grid, names[column], order, homes, gains[:, column])
+                what = f"have the {names[column]} of other items"
                 limits = (200, 3, -25) if column == 0 else (300, 8, -15)
-                yield Track("shifted", order, gains[:, column] - 5 * grid.present[order], describe, *limits)
-
-
-def _shifted(grid: Grid, field: str, order: Ints, homes: Ints, gains: Ints, places: Ints) -> str:
-    clearest = places[gains[places[:10]].argmax()]
-    return f"have the {field} of other items ({grid.name(order[clearest])} has that of {grid.name(homes[clearest])})"
+                yield Track("shifted", order, gains[:, column] - 5 * grid.present[order], what, *limits, homes)
 
 
 def mismatch_tracks(grid: Grid, fit: Fit) -> Iterator[Track]:
     """Text that fits no item in particular, as after a column was sorted alone."""
     own = {"text": fit.own[:, :WHOLE].sum(axis=1)} | {name: fit.own[:, field] for field, name in enumerate(FIELDS)}
     for name, scores in own.items():
-        evidence, what = (-scores - 15) * (scores != 0), f"have {name} that is not the translation of English's"
+        evidence, what = (-scores - 15) * (scores != 0), f"do not match English's {name}"
         for order in grid.orders:
-            yield Track("shifted", order, evidence[order], lambda _, what=what: what, 300, 8, -30)  # type: ignore[misc]
+            yield Track("shifted", order, evidence[order], what, 300, 8, -30)
+
+
+def split_options(grid: Grid, rows: Mask) -> Iterator[Fault]:
+    """Each English option is a list, and the translation has the entries of one list as its options."""
+    sizes, expected = grid.ours.sizes[:, OPTIONS:], grid.english.sizes[:, OPTIONS:]
+    counts = (expected > 0).sum(axis=1)
+    short = (sizes.sum(axis=1) * counts * 2 < expected.sum(axis=1) * (counts + 3)) & (sizes > 0).any(axis=1)
+    for row in np.flatnonzero(rows & short & (counts > 1)).tolist():
+        count = int(counts[row])
+        ours, theirs = (side.texts.row(row)[OPTIONS : OPTIONS + count] for side in (grid.ours, grid.english))
+        parts = [[len(_LIST_MARK.findall(text)) + 1 for text in texts] for texts in (ours, theirs)]
+        if max(parts[1]) >= count and min(parts[1]) > 1 and sum(parts[0]) <= max(parts[1]) + 1:
+            yield from (Fault(row, name, "split_option", "high", "a part of one option") for name in LETTERS[:count])
 
 
 def other_items(grid: Grid, fit: Fit, found: list[Stray], rows: Mask) -> Iterator[Fault]:
-    for row, field, home, *x in [*found, *_twins(grid, fit, rows)]:
+    for row, field, home in [*found, *_twins(grid, fit, rows)]:
         if rows[row]:
-            fields = [*FIELDS][field : field + 1] if field < OPTIONS else LETTERS[: (grid.ours.sizes[row, OPTIONS:] > 0).sum()]
-            yield from (Fault(row, name, "other_item", "high", f"belongs to {grid.name(home)} {x}") for name in fields)
+            options = LETTERS[: np.count_nonzero(grid.ours.sizes[row, OPTIONS:])]
+            fields = [["passage"], ["question"], options][field]
+            yield from (Fault(row, name, "other_item", "high", f"belongs to {grid.name(home)}") for name in fields)
 
 
 def _twins(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:

@@ -1,9 +1,9 @@
 """Measures whether two options of an item would fit English's better in each other's place."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log, spans
 from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid
@@ -21,14 +21,8 @@ _COGNATE = 80  # the weight of an equal stem
 _WITH_ANSWER, _WITHOUT_ANSWER = 16, 30
 
 
-class Swaps(NamedTuple):
+def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
     """For each row and pair of options, what a swap gains, in hundredths of a well-known word."""
-
-    gain: Ints
-    by_length: Ints  # what lengths alone say: a word table cannot see a fault that it has learned
-
-
-def swaps(grid: Grid, lexicon: Lexicon) -> Swaps:
     height, width = grid.shape
     rows, count = np.flatnonzero(grid.wanted), width - OPTIONS
     usable = np.zeros(grid.shape, bool)
@@ -55,26 +49,27 @@ def swaps(grid: Grid, lexicon: Lexicon) -> Swaps:
     by_words = _gain(100 * met // _ROOTS.take(our_words[:, :, None] + their_words[:, None, :], mode="clip"))
     filled = (sizes > 0) & (english_sizes > 0)
     possible = filled[:, :, None] & filled[:, None, :] & ~np.eye(count, dtype=bool)
-
-    def for_all_rows(gain: Ints) -> Ints:
-        whole = np.full((height, count, count), NOTHING)
-        whole[rows] = np.where(possible, gain, NOTHING)
-        return whole
-
-    return Swaps(for_all_rows(by_words + (20 * by_length + 30 * weakest) // 100), for_all_rows(by_length))
+    gains = np.full((height, count, count), NOTHING)
+    gains[rows] = np.where(possible, by_words + (20 * by_length + 30 * weakest) // 100, NOTHING)
+    return gains
 
 
-def order_tracks(grid: Grid, found: Swaps) -> Iterator[Track]:
-    best = found.gain.max(axis=(1, 2))
+def order_tracks(grid: Grid, gains: Ints) -> Iterator[Track]:
+    best = gains.max(axis=(1, 2), initial=NOTHING)
     evidence = np.where(best == NOTHING, 0, np.clip(best - 5, -60, 50))
+    if not evidence.any():
+        return
+    # The table learns a set of options that recurs as it finds it, so such rows cannot vouch for their order.
+    recurs = grid.ours.texts.select(pl.concat_str(pl.exclude("passage", "question")).is_duplicated()).to_series()
+    evidence = np.where(recurs.to_numpy(), np.maximum(evidence, 0), evidence)
     what = "have their options in another order than English's, so that keys are wrong"
     for order in grid.orders:
-        yield Track("reordered", order, evidence[order], lambda _: what, doubtful=-20)
+        yield Track("reordered", order, evidence[order], what, doubtful=-20)
 
 
-def reordered_items(grid: Grid, found: Swaps, rows: Mask) -> Iterator[Fault]:
-    for row in np.flatnonzero(rows & (found.gain.max(axis=(1, 2)) >= _WITH_ANSWER)).tolist():
-        gain, key = found.gain[row], int(grid.key[row])
+def reordered_items(grid: Grid, gains: Ints, rows: Mask) -> Iterator[Fault]:
+    for row in np.flatnonzero(rows & (gains.max(axis=(1, 2), initial=NOTHING) >= _WITH_ANSWER)).tolist():
+        gain, key = gains[row], int(grid.key[row])
         one, other = divmod(int(gain.argmax()), len(gain))
         # A swap of two wrong options makes others that involve either look a little better too.
         if gain[key].max() >= max(_WITH_ANSWER, gain.max() // 2):

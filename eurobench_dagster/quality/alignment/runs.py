@@ -1,6 +1,6 @@
 """Finds the runs in a sequence of evidence, which is in tenths of a nat and positive where a row looks wrong."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ class Stretch(NamedTuple):
     check: AlignmentCheck
     rows: Ints  # of the grid
     what: str  # follows "20 rows"
+    example: tuple[int, int] | None = None  # a row, and the item whose text it has
     certain: bool = True  # if not, it is only a warning
 
 
@@ -25,10 +26,11 @@ class Track(NamedTuple):
     check: AlignmentCheck
     order: Ints  # the grid's rows, in the sequence in which the fault would spread
     evidence: Ints  # for each of them
-    describe: Callable[[Ints], str]  # a run's `what`, from its places in the sequence
+    what: str
     enough: int = 150  # the evidence that starts a run, and that ends it
     least: int = 5  # clear rows
     doubtful: int = 0  # a row at a run's end joins it, if its evidence is above this
+    homes: Ints | None = None  # the item whose text each row would have
 
 
 def stretches_in(tracks: Iterable[Track], taken: Mask) -> list[Stretch]:
@@ -39,7 +41,10 @@ def stretches_in(tracks: Iterable[Track], taken: Mask) -> list[Stretch]:
         for _, places in runs:
             places = places[~taken[best.order[places]]]
             taken[best.order[places]] = True
-            found.append(Stretch(best.check, best.order[places], best.describe(places)))
+            if len(places):  # the run before it may have reached this far
+                clearest = places[best.evidence[places[:10]].argmax()]
+                example = None if best.homes is None else (int(best.order[clearest]), int(best.homes[clearest]))
+                found.append(Stretch(best.check, best.order[places], best.what, example))
         left = [track for track, _ in weighed if track is not best]
     return found
 

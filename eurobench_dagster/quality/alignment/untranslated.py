@@ -19,10 +19,10 @@ def blank_rows(grid: Grid) -> Iterator[Stretch]:
     options, lost = (grid.english.sizes[:, OPTIONS:] > 0).sum(axis=1), blank[:, OPTIONS:].sum(axis=1)
     kinds = {
         "have no question": blank[:, QUESTION],
-        "lack most or all of their options": (lost > 1) & (2 * lost > options),
+        "have most or all options empty": (lost > 1) & (2 * lost > options),
         "have no passage (each row needs its own copy)": blank[:, PASSAGE],
     }
-    left = np.ones(len(blank), bool)
+    left = grid.wanted.copy()
     for what, rows in kinds.items():
         yield Stretch("blank", np.flatnonzero(rows & left), what)
         left &= ~rows
@@ -33,7 +33,7 @@ def blank_tracks(grid: Grid) -> Iterator[Track]:
     lacks = _blank(grid)[:, OPTIONS:].any(axis=1)
     for order in grid.orders:
         evidence = np.where(lacks, _VOTE, -_VOTE * grid.present)[order]
-        yield Track("blank", order, evidence, lambda _: "have an empty option each", 10 * _VOTE, 10)
+        yield Track("blank", order, evidence, "have an empty option each", 10 * _VOTE, 10)
 
 
 def _blank(grid: Grid) -> Mask:
@@ -60,4 +60,4 @@ def english_tracks(grid: Grid) -> Iterator[Track]:
         votes = np.where(prose[:, columns].any(axis=1), _VOTE, same[:, columns].any(axis=1))
         evidence = np.where(translated, -2 * _VOTE, votes)
         for order in grid.orders:
-            yield Track("english", order, evidence[order], lambda _, what=what: what, least * _VOTE, least)  # type: ignore[misc]
+            yield Track("english", order, evidence[order], what, least * _VOTE, least)

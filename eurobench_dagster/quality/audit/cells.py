@@ -49,16 +49,14 @@ def fields(columns: Sequence[str]) -> pl.Expr:
     return pl.concat_list(*names, *options)
 
 
-def fixed_columns(english: pl.DataFrame) -> list[str]:
+def fixed_fields(english: pl.DataFrame) -> list[str]:
     """A question or options that every item shares, such as a list of topics, may stay in English."""
-    same = {"question": pl.col("question"), "choices": pl.col("choices").list.sort()}
-    some = english.head(200)  # nearly always settles it
-    return [
-        name
-        for name, text in same.items()
-        if name in english and english.height > 2
-        if all(rows.select(text.n_unique()).item() == 1 for rows in (some, english))
-    ]
+
+    def is_fixed(text: pl.Expr) -> bool:  # the first rows nearly always settle it
+        return english.height > 2 and all(rows.select(text.n_unique()).item() == 1 for rows in (english[:50], english))
+
+    options = "choices" in english and is_fixed(pl.col("choices").list.sort())
+    return ["question"] * is_fixed(pl.col("question")) + list(LETTERS) * options
 
 
 def key(columns: Sequence[str]) -> pl.Expr:

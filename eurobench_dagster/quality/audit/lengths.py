@@ -19,10 +19,6 @@ _TOO_SHORT_IF_UNFINISHED = [(0.55, 20), (0.7, 40)]
 _TOO_LONG = [(2.5, 50), (1.75, 100)]
 
 
-def is_dense(language: Language) -> bool:
-    return not _DENSE_SCRIPTS.isdisjoint(language.scripts)
-
-
 def empty_cells(cells: pl.DataFrame, *, translated: bool) -> Iterator[Fault]:
     for cell in where(cells, cells["text"] == ""):
         if cell["english"] or not translated:
@@ -31,7 +27,8 @@ def empty_cells(cells: pl.DataFrame, *, translated: bool) -> Iterator[Fault]:
 
 def odd_lengths(cells: pl.DataFrame, language: Language) -> Iterator[Fault]:
     """Compares each length with what is usual for this language, which its own rows show."""
-    size = cells["text"].str.len_bytes() if is_dense(language) else cells["text"].str.len_chars()
+    dense = not _DENSE_SCRIPTS.isdisjoint(language.scripts)
+    size = cells["text"].str.len_bytes() if dense else cells["text"].str.len_chars()
     expected = cells["english_size"] * _usual_ratio(size, cells["english_size"])
     ratio, gap = pl.col("size") / pl.col("expected"), (pl.col("size") - pl.col("expected")).abs()
     sized = cells.hstack([size.alias("size"), expected.alias("expected")])

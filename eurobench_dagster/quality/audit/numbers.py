@@ -31,7 +31,8 @@ def number_faults(cells: pl.DataFrame) -> Iterator[Fault]:
     for group in by_item.values():
         for cell in group:
             if home := next((other for other in group if _belongs_at(cell, other)), None):
-                yield Fault.at(cell, "options_reordered", "high", f"has the numbers of English's {home['field']}")
+                severity = "high" if cell["key"] in (cell["field"], home["field"]) else "medium"
+                yield Fault.at(cell, "options_reordered", severity, f"has the numbers of English's {home['field']}")
             elif cell["change"]:
                 decisive = cell["key"] in (cell["field"], "")  # the right option, or a maths problem
                 severity = "high" if decisive else "low" if cell["field"] == "passage" else "medium"
