@@ -15,6 +15,7 @@ PASSAGE, QUESTION, OPTIONS = 0, 1, 2  # columns; the options take all from the t
 FIELDS = {"passage": slice(0, 1), "question": slice(1, 2), "options": slice(2, None)}
 _READ = {"passage": 800, "question": 200}  # English characters of a text whose words are read
 _READ_OF_OPTION = 160
+_MOST_ROWS = 6000  # in a longer file, rows that the benchmark doesn't use count only by their lengths and keys
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,11 @@ class Side:
 class Grid:
     items: pl.DataFrame  # `split`, `id`, and the `line` of the source's file, if that is known
     english: Side
-    ours: Side  # sizes are scaled to English's, and only wanted rows have words
+    ours: Side  # sizes are scaled to English's, and only rows that are `read` have words
     listed: Mask  # the source has a row for the item that it offers as translated
     present: Mask  # listed, with some text
     wanted: Mask  # listed, and the benchmark uses the item
+    read: Mask  # its words are read
     orders: list[Ints]  # the rows in English's order and, if that is another, in the file's
     key: Ints  # the right option's place, or -1
     key_differs: Mask
@@ -59,9 +61,10 @@ def lay_out(rows: pl.DataFrame, english: pl.DataFrame) -> Grid:
     present = listed & letters.any(axis=1)
     in_file = rows["row"].arg_sort(nulls_last=True).head(rows["row"].count()).to_numpy().astype(np.int64)
     wanted = listed & english["fault"].is_null().to_numpy()
+    read = listed if listed.sum() <= _MOST_ROWS else wanted
     # Both sides are read up to the same share of their length.
     limits = np.array([_READ.get(name, _READ_OF_OPTION) for name in theirs.columns])
-    read = letters * np.minimum(english_sizes, limits) // np.maximum(english_sizes, 1) * wanted[:, None]
+    heads = letters * np.minimum(english_sizes, limits) // np.maximum(english_sizes, 1) * read[:, None]
     # A script with a character for each syllable is short in letters, but not its numbers: bytes compare better.
     dense = 10 * letters[present].sum() < 7 * english_sizes[present].sum()
     sizes = _sizes(ours, in_bytes=True) if dense else letters
@@ -70,11 +73,12 @@ def lay_out(rows: pl.DataFrame, english: pl.DataFrame) -> Grid:
     return Grid(
         items=rows.select(*ITEM, "line"),
         english=Side(theirs, english_sizes, _english_words(_joined(theirs, np.minimum(english_sizes, limits)))),
-        ours=Side(ours, _scaled(sizes, english_sizes), words_of(_joined(ours, read))),
+        ours=Side(ours, _scaled(sizes, english_sizes), words_of(_joined(ours, heads))),
         listed=listed,
         present=present,
         orders=[np.arange(rows.height)] + ([] if (np.diff(in_file) == 1).all() else [in_file]),
         wanted=wanted,
+        read=read,
         key=english["answer"].to_numpy() if width else np.full(english.height, -1),
         key_differs=(rows["answer"] != english["answer"]).fill_null(False).to_numpy(),
         unit=theirs.with_row_index().select(first_use).to_series().to_numpy().astype(np.int64),

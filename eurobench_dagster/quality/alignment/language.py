@@ -28,7 +28,7 @@ _LOADING = threading.Lock()
 
 
 def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], taken: Mask) -> Iterator[Stretch]:
-    if grid.wanted.sum() < _ENOUGH_TO_TELL:
+    if grid.read.sum() < _ENOUGH_TO_TELL:
         return
     with _LOADING:
         identifier = _identifier()
@@ -37,7 +37,7 @@ def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], 
     for columns in (slice(QUESTION, None), slice(PASSAGE, QUESTION)):
         reader = _Reader(grid, columns, own, identifier)
         for order in grid.orders:
-            order = order[(grid.wanted & ~taken & reader.has_text)[order]]
+            order = order[(grid.read & ~taken & reader.has_text)[order]]
             votes = reader.survey(order)
             for label, count in sorted(Counter(votes.values()).items()):
                 if label in own | {""} or count < _RUN:

@@ -25,7 +25,7 @@ class Lexicon(NamedTuple):
 def learn(grid: Grid) -> Lexicon:
     """Each pair is counted once an item, less one: no item can vouch for itself."""
     height, width = grid.shape
-    usable = np.repeat(grid.wanted[:, None], width, axis=1)
+    usable = np.repeat(grid.read[:, None], width, axis=1)
     usable[:, PASSAGE] &= grid.unit == np.arange(height)
     ours, theirs = (side.words.where(usable.ravel()[side.words.text]) for side in (grid.ours, grid.english))
     unit = np.repeat(grid.unit, width)

@@ -19,7 +19,7 @@ _NEAR = [1, -1]  # offsets that are always tried; single rows that find their it
 _WRONG_KEY = 50  # what a key that differs adds to a row's evidence
 _SOUGHT = 300  # texts of a field whose item is sought, the worst first
 _LIST_MARK = re.compile(r"[,;] |[，、；،]")
-Q = dict(own=-30, home=50, gap=100)
+Q = {"own": -30, "home": 60, "gap": 110}
 
 
 class Stray(NamedTuple):

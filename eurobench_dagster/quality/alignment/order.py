@@ -24,7 +24,7 @@ _WITH_ANSWER, _WITHOUT_ANSWER = 16, 30
 def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
     """For each row and pair of options, what a swap gains, in hundredths of a well-known word."""
     height, width = grid.shape
-    rows, count = np.flatnonzero(grid.wanted), width - OPTIONS
+    rows, count = np.flatnonzero(grid.read), width - OPTIONS
     usable = np.zeros(grid.shape, bool)
     usable[rows, OPTIONS:] = True
     ours, theirs = (side.words.where(usable.ravel()[side.words.text]) for side in (grid.ours, grid.english))

@@ -37,7 +37,7 @@ def stretches_in(tracks: Iterable[Track], taken: Mask) -> list[Stretch]:
     """The runs among rows that aren't `taken`, which they then are. The strongest track claims its rows first."""
     found, left = [], list(tracks)
     while weighed := [(track, runs) for track in left if (runs := list(_runs(track, taken[track.order])))]:
-        best, runs = max(weighed, key=lambda pair: max(weight for weight, _ in pair[1]))
+        best, runs = max(weighed, key=lambda pair: sum(weight - pair[0].enough for weight, _ in pair[1]))
         for _, places in runs:
             places = places[~taken[best.order[places]]]
             taken[best.order[places]] = True
