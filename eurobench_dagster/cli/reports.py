@@ -7,6 +7,7 @@ from eurobench_dagster.cli.terminal import console, print_table
 from eurobench_dagster.errors import some
 from eurobench_dagster.pipeline.doctor import Diagnosis
 
+_SHOWN = 5  # differences of one config file
 _SCORES = {
     "hold": "hold",
     "zero_shot_only": "hold zero-shot only: the examples changed",
@@ -20,7 +21,11 @@ _SCORES = {
 def print_diagnoses(diagnoses: list[Diagnosis], own_config: bool) -> None:
     screen = console()
     alike: dict[tuple[object, ...], list[Diagnosis]] = defaultdict(list)
+    differences: dict[str, list[Diagnosis]] = defaultdict(list)
     for found in diagnoses:  # what one config line causes in many languages is told once
+        if found.aspect == "config":
+            differences[found.source].append(found)
+            continue
         own = found.found if found.aspect == "alignment" else None
         alike[found.benchmark, found.source, found.status, found.aspect, found.change, own].append(found)
     for group in alike.values():
@@ -31,10 +36,20 @@ def print_diagnoses(diagnoses: list[Diagnosis], own_config: bool) -> None:
             shown = "" if languages == first.lang else f" (shown for {first.lang}; --json has all)"
             screen.print(f"        check:    {first.aspect}{shown}\n        expected: {first.expected}")
             screen.print(f"        found:    {first.found}\n        change:   {first.change}")
+    for file, group in differences.items():
+        screen.print(f"{'NOTE':8}{file} differs from the packaged config", style="yellow")
+        for found in group[:_SHOWN]:
+            screen.print(
+                f"        {found.change}\n          packaged: {found.expected}\n          yours:    {found.found}"
+            )
+        if len(group) > _SHOWN:
+            screen.print(f"        and in {len(group) - _SHOWN:,} more places; --json has all")
+    if differences:
+        screen.print("A complete copy gets no later fixes. `eurobench init --overlay DIR` keeps only your changes.")
     counts = Counter(found.status for found in diagnoses)
     screen.print(f"{counts['ok']} in order, {counts['note']} notes, {counts['problem']} problems.", style="bold")
     if counts["problem"] and not own_config:
-        screen.print("`eurobench init DIR` writes a copy of the config to change; pass it with --config DIR.")
+        screen.print("`eurobench init --overlay DIR` makes a folder for your changes; pass it with --config DIR.")
 
 
 def print_difference(difference: Difference) -> None:

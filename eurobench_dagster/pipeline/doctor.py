@@ -1,14 +1,13 @@
 """Tests every source against its config, fallbacks included, and says which line to change."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Literal
 
 import polars as pl
 from pydantic import BaseModel
 
+from eurobench_dagster.config.differences import Difference, differences
 from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark, Source
-from eurobench_dagster.config.yaml_files import place
 from eurobench_dagster.errors import OFFLINE, EuroBenchError, NetworkError, some
 from eurobench_dagster.pipeline.gather import Raw, needs_of, read_english, wanted_items
 from eurobench_dagster.pipeline.scope import Build
@@ -19,13 +18,14 @@ from eurobench_dagster.sources.read import Problem, read_source
 from eurobench_dagster.threads import in_parallel
 from eurobench_dagster.transform.merge import OUTSIDE, lacking
 
-Aspect = Literal["revision", "files", "columns", "join", "alignment"]
+Aspect = Literal["revision", "files", "columns", "join", "alignment", "config"]
 Status = Literal["ok", "note", "problem"]
 _ASPECTS: dict[str, Aspect] = {
     "repo": "revision",
     "revision": "revision",
     "columns": "columns",
     "layout": "columns",
+    "fields": "columns",
     "use": "join",
 }
 
@@ -43,9 +43,25 @@ class Diagnosis(BaseModel):
 
 def diagnose(build: Build) -> list[Diagnosis]:
     try:
-        return [found for benchmark in build.benchmarks.values() for found in _Doctor(build, benchmark).examine()]
+        sources = [found for benchmark in build.benchmarks.values() for found in _Doctor(build, benchmark).examine()]
     except NetworkError as error:
         raise EuroBenchError(f"{error} {OFFLINE}") from None
+    return [*sources, *_config_notes(differences(build.config.folder))]
+
+
+def _config_notes(found: list[Difference]) -> Iterator[Diagnosis]:
+    """They are of no benchmark and no language."""
+    for file, place, packaged, own in found:
+        yield Diagnosis(
+            benchmark="",
+            lang="",
+            source=file,
+            aspect="config",
+            status="note",
+            expected=packaged,
+            found=own,
+            change=place,
+        )
 
 
 class _Doctor:
@@ -62,7 +78,7 @@ class _Doctor:
         sizes = {split: entry.size or counts.get(split, 0) for split, entry in self.benchmark.splits.items()}
         for source in filter(None, [self.benchmark.languages[ENGLISH].sources[0], self.benchmark.labels]):
             yield from self._revision(ENGLISH, source)
-            change = None if counts == sizes else place(self._file, ["splits"])
+            change = None if counts == sizes else source.listed_in and source.listed_in.place(["splits"])
             yield self._say(ENGLISH, source, "join", "note" if change else "ok", _items(sizes), _items(counts), change)
         pairs = [
             (lang, source)
@@ -97,7 +113,7 @@ class _Doctor:
         few_lost = self.benchmark.tolerates(short.height, total)
         may_lack = len(entry.sources) > 1 or entry.partial
         status: Status = "ok" if joined == expected or few_lost else "note" if may_lack and joined else "problem"
-        change = None if status == "ok" else self._line(lang, source, "use")
+        change = None if status == "ok" else source.line_of("use")
         yield self._say(lang, source, "join", status, f"{expected:,} test items that join with English", found, change)
 
     def _alignment(self, lang: str, source: Source, vetted: Vetted) -> Iterator[Diagnosis]:
@@ -106,34 +122,19 @@ class _Doctor:
         found += [("note", message) for message in vetted.warnings]
         found += [("note", f"`{check}` is overridden: {reason}") for check, reason in source.trust.items()]
         for status, message in found:
-            yield self._say(lang, source, "alignment", status, expected, message, self._line(lang, source, "use"))
+            yield self._say(lang, source, "alignment", status, expected, message, source.line_of("use"))
 
     def _revision(self, lang: str, source: Source) -> Iterator[Diagnosis]:
         if source.repo and not source.revision and (commit := self.build.origin.revision(source)):
             found = f"none, so {commit} is in use. Add `revision: {commit}`"
-            yield self._say(
-                lang, source, "revision", "note", "a pinned commit", found, self._line(lang, source, "revision")
-            )
+            yield self._say(lang, source, "revision", "note", "a pinned commit", found, source.line_of("revision"))
 
     def _problem(self, lang: str, problem: Problem) -> Diagnosis:
-        source, aspect = problem.source, _ASPECTS.get(problem.setting, "files")
-        expected = f"{source.describe()} in the `{source.layout}` layout" + (
-            f" at {source.revision}" if source.revision else ""
-        )
-        return self._say(
-            lang, source, aspect, "problem", expected, problem.cause, self._line(lang, source, problem.setting)
-        )
-
-    @property
-    def _file(self) -> Path:
-        return self.build.config.folder / "benchmarks" / f"{self.benchmark.name}.yaml"
-
-    def _line(self, lang: str, source: Source, setting: str) -> str:
-        """The benchmark's line for the language, unless the setting comes from sources.yaml."""
-        own_repository = "repo" in source.overrides and setting == "revision"
-        if not source.use or setting in ("use", *source.overrides) or own_repository:
-            return place(self._file, ["languages", lang])
-        return place(self.build.config.folder / "sources.yaml", [source.use, setting])
+        source, aspect = problem.source, _ASPECTS.get(problem.setting.partition(".")[0], "files")
+        layout = f"in the `{source.layout}` layout" if source.layout else "with its `fields`"
+        expected = f"{source.describe()} {layout}" + (f" at {source.revision}" if source.revision else "")
+        found = ". ".join(filter(None, [problem.cause, problem.remedy]))
+        return self._say(lang, source, aspect, "problem", expected, found, problem.line)
 
     def _say(
         self, lang: str, source: Source, aspect: Aspect, status: Status, expected: str, found: str, change: str | None

@@ -143,7 +143,7 @@ def read_translation(build: Build, benchmark: Benchmark, lang: str, english: pl.
     barred = bool(translation.barred) and not refusals  # then it is the user's choice that leaves the gap
     if (fatal or (incomplete and not barred)) and not build.options.allow_partial:
         causes = [message for _, message in unsound] + ([str(problem) for problem in fatal] or [shortfall()])
-        raise Incomplete(" ".join([*causes, "(--allow-partial goes on without what is missing.)"]), fatal, refusals)
+        raise Incomplete(" ".join(causes), fatal, refusals)
 
     notice = partial(Notice, benchmark=benchmark.name, lang=lang)
     notices = [

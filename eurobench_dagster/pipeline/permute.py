@@ -9,9 +9,10 @@ from eurobench_dagster.config.models import ENGLISH, TEST, Benchmark
 from eurobench_dagster.pipeline.accepting import accept
 from eurobench_dagster.pipeline.clean import CLEAN, Cleaned
 from eurobench_dagster.pipeline.plan import PLAN
+from eurobench_dagster.pipeline.vetting import fixed_text
 from eurobench_dagster.pipeline.work import BenchmarkWork
 from eurobench_dagster.quality.accounting import Account
-from eurobench_dagster.quality.audit import audit_english, audit_translation, prepare_english
+from eurobench_dagster.quality.audit import audit_english, audit_translation, flag_rate_warning, prepare_english
 from eurobench_dagster.release.fingerprints import locator
 from eurobench_dagster.release.manifest import LanguageEntry, Notice, Override
 from eurobench_dagster.store.entries import Output, jsonl
@@ -61,7 +62,9 @@ def permute_language(work: BenchmarkWork, lang: str) -> Output[Permuted]:
         content["reference"] = english = prepare_english(rows)
         flags = audit_english(english)  # a fault of the item itself holds for all languages
     else:
-        flags = audit_translation(rows, work.shared(PERMUTED, "reference"), language).with_columns(lang=pl.lit(lang))
+        fixed = fixed_text(benchmark.languages[lang].sources)
+        flags = audit_translation(rows, work.shared(PERMUTED, "reference"), language, cleaned, fixed)
+        flags = flags.with_columns(lang=pl.lit(lang))
     memory = work.build.options.workspace / "accepted" / work.name / f"{lang}.json"
     flags, warnings, _ = accept(flags, cleaned, work.build.corrections(benchmark, lang, "accept"), memory)
     notices = [Notice(benchmark=work.name, lang=lang, kind="erratum", message=message) for message in warnings]
@@ -84,6 +87,8 @@ def permute_language(work: BenchmarkWork, lang: str) -> Output[Permuted]:
             for check, reason in source.trust.items()
         ],
     )
+    if lang != ENGLISH and (high := flag_rate_warning(language.name, described.flagged, test.height)):
+        notices.append(Notice(benchmark=work.name, lang=lang, kind="flag_rate", message=high))
     letters = {} if benchmark.shape == "maths" else dict(test["answer"].value_counts().sort("answer").iter_rows())
     content |= {f"{split}.jsonl": data for split, data in files.items()} | {"ledger": ledger.join([lines, flags])}
     return Output(Permuted(language=described, letters=letters, notices=clean.record.notices + notices), content)

@@ -10,7 +10,9 @@ from eurobench_dagster.pipeline.permute import PERMUTED
 from eurobench_dagster.pipeline.plan import PLAN
 from eurobench_dagster.pipeline.work import BenchmarkWork
 from eurobench_dagster.progress import progress
+from eurobench_dagster.quality.alignment import check_copies
 from eurobench_dagster.quality.findings import Finding
+from eurobench_dagster.release.verify import names_and_overrides
 from eurobench_dagster.store.entries import Output
 from eurobench_dagster.store.freshness import Inputs, Stage
 from eurobench_dagster.transform import ledger
@@ -74,6 +76,18 @@ def _inspect(work: BenchmarkWork, languages: list[str]) -> list[Finding]:
 def validate(work: BenchmarkWork, _: str) -> Output[Verdict]:
     """An entry exists only if nothing blocks. Its findings are remarks."""
     found = [finding for lang in work.benchmark.languages for finding in work.current(CHECKED, lang).record.findings]
+    found += _copies(work)
     if blocking := [finding for finding in found if finding.blocking]:
         raise FailedChecksError(sorted(blocking, key=lambda finding: finding.lang or ""))
     return Output(Verdict(findings=found), {})
+
+
+def _copies(work: BenchmarkWork) -> list[Finding]:
+    """The one check that needs every language."""
+    entries = {
+        lang: entry for lang in work.benchmark.languages if (entry := work.current(PERMUTED, lang).record.language)
+    }
+    if len(entries) < 3:
+        return []
+    rows = {lang: work.current(CLEAN, lang).frame("rows") for lang in entries}
+    return check_copies(rows, *names_and_overrides(entries))

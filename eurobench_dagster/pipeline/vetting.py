@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from eurobench_dagster.config.errata import Erratum, errata_for
-from eurobench_dagster.config.models import Benchmark, Source
+from eurobench_dagster.config.models import ENGLISH, Benchmark, Source
 from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.quality.alignment import Refusal, examine
 from eurobench_dagster.quality.audit import audit_translation
+from eurobench_dagster.quality.audit.english import without
 from eurobench_dagster.sources.read import Reading
 from eurobench_dagster.transform.columns import ITEM
 from eurobench_dagster.transform.errata import correct_rows, rows_of
@@ -46,7 +47,13 @@ def vet(
     rows = rows.with_columns(stands=pl.col("fault").is_null() | pl.struct(ITEM).is_unique())
     errata = errata_for(build.config.errata, benchmark.name, lang, "now")
     texts, repairs, _ = correct_rows(rows.filter("stands"), english, errata, lang, barred=True)
-    marks, refusals, warnings = examine(texts, english, source, lang, build.config.languages)
+    marks, refusals, warnings = examine(
+        _own_words(texts, [source]),
+        _own_words(english, benchmark.languages[ENGLISH].sources),
+        source,
+        lang,
+        build.config.languages,
+    )
     marks = marks.rename({"fault": "refused"})
 
     def marked(frame: pl.DataFrame, columns: pl.DataFrame) -> pl.DataFrame:
@@ -63,6 +70,18 @@ def vet(
     corrected = repairs.select(*ITEM, corrected=True).unique()
     rows = marked(marked(rows, defects), corrected).with_columns(rank=0, withdrawn=False)
     return Vetted(rows.select(*english.columns, "filled", pl.col("corrected").fill_null(False)), refusals, warnings)
+
+
+def fixed_text(sources: Sequence[Source]) -> list[str]:
+    """The words that the sources' templates put around the columns of a question or passage."""
+    texts = [text for source in sources if source.fields for text in (source.fields.question, source.fields.passage)]
+    pieces = {piece for text in texts if text and text.columns for piece, _ in text.pieces}
+    return sorted(piece for piece in pieces if sum(map(str.isalpha, piece)) > 3)
+
+
+def _own_words(rows: pl.DataFrame, sources: Sequence[Source]) -> pl.DataFrame:
+    fixed = fixed_text(sources)
+    return rows.with_columns(without(pl.col("question", "passage"), fixed)) if fixed else rows
 
 
 def _defects(

@@ -1,19 +1,21 @@
 """Checks a release from its files alone."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+
+import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.files import file_digest, files_in
 from eurobench_dagster.quality.findings import Finding, summary
 from eurobench_dagster.release.fingerprints import changed_line, mentions_id, release_id
-from eurobench_dagster.release.manifest import LEDGER, MANIFEST, rows_path
+from eurobench_dagster.release.manifest import LEDGER, MANIFEST, LanguageEntry, rows_path
 from eurobench_dagster.release.reader import Release
 
 
 def verify(release: Release) -> list[Finding]:
-    """Hashes, schema, parallelism, shuffle rules, balance and row accounting. Sound if no finding is blocking."""
+    """Hashes, schema, parallel ids and text, shuffle rules, balance and row accounting. Sound if nothing blocks."""
     from eurobench_dagster.quality.inspection import LanguageFiles, inspect  # pandera is slow to import
 
     found = check_files(release)
@@ -34,9 +36,12 @@ def verify(release: Release) -> list[Finding]:
             found.append(Finding(check="files", file=MANIFEST, message=f"{name} has no English"))
             continue
         pins = {split: release.pins(name, split) for split in benchmark.letters}
-        for finding in inspect(
+        faults = inspect(
             benchmark.shape, languages, languages[ENGLISH], ledger.filter(benchmark=name), pins, benchmark.locked
-        ):
+        )
+        if not any(fault.blocking for fault in faults):
+            faults += _check_text(release, name)
+        for finding in faults:
             file = (
                 rows_path(name, finding.lang, finding.split)
                 if finding.lang and finding.split
@@ -44,6 +49,25 @@ def verify(release: Release) -> list[Finding]:
             )
             found.append(finding.model_copy(update={"file": file}))
     return found
+
+
+def _check_text(release: Release, name: str) -> list[Finding]:
+    from eurobench_dagster.quality.alignment import check_alignment
+
+    entries = release.manifest.benchmarks[name].languages
+    rows = {
+        lang: pl.concat(release.rows(name, lang, split).with_columns(split=pl.lit(split)) for split in entry.rows)
+        for lang, entry in entries.items()
+    }
+    return check_alignment(rows, *names_and_overrides(entries))
+
+
+def names_and_overrides(
+    entries: Mapping[str, LanguageEntry],
+) -> tuple[dict[str, str], dict[str, list[tuple[str, str]]]]:
+    """By language, as the alignment checks take them."""
+    overrides = {lang: [(one.source, one.check) for one in entry.overrides] for lang, entry in entries.items()}
+    return {lang: entry.name for lang, entry in entries.items()}, overrides
 
 
 def demand_sound(release: Release, check: Callable[[Release], list[Finding]] = verify) -> None:

@@ -28,7 +28,7 @@ def add_language(made, name, sheet, file="mt.csv"):
     edit(
         made.config / f"benchmarks/{name}.yaml",
         "\nlanguages:\n",
-        f"\nlanguages:\n  {lang}: {{sources: [{{file: {file}, tier: human}}]}}\n",
+        f"\nlanguages:\n  {lang}: {{sources: [{{file: {file}, tier: human, trust: {{english: a test}}}}]}}\n",
     )
     return lang
 

@@ -37,7 +37,10 @@ def check_copies(rows: Mapping[str, pl.DataFrame], names: Mapping[str, str], ove
             trusted = _trusted(rows[lang], english, overrides.get(lang, ()), "copy", "language")
             same, both = same & ~trusted, both & ~trusted
         prose = same.copy()
-        prose[same] = [needs_translation(text) for text in english.filter(same).select(_whole(english)).to_series()]
+        prose[same] = [
+            needs_translation(text)
+            for text in english.filter(same).select(texts(english.columns).list.join(" ")).to_series()
+        ]
         least = min(_RUN, max(_LEAST_SHARED, int(both.sum())))
         evidence = np.where(prose, _VOTE, -2 * _VOTE * (both & ~same))
         track = Track("copy", np.arange(english.height), evidence, "", least * _VOTE, least)
@@ -85,13 +88,11 @@ def _as_read(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(*ITEM, "question", "source_dataset", choices=choices, answer=answer, passage=passage)
 
 
-def _whole(rows: pl.DataFrame) -> pl.Expr:
-    return texts(rows.columns).list.join(" ")
-
-
 def _marks(rows: pl.DataFrame, english: pl.DataFrame) -> np.ndarray:
     """For each English row, a hash of the language's text, or 0. It is only compared, and never stored."""
-    marked = rows.select(*ITEM, mark=_whole(rows).hash())
+    marked = rows.select(
+        *ITEM, mark=pl.struct(name for name in ("passage", "question", "choices") if name in rows).hash()
+    )
     return english.select(ITEM).join(marked, on=ITEM, how="left", maintain_order="left")["mark"].fill_null(0).to_numpy()
 
 

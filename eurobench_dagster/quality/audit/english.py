@@ -1,7 +1,7 @@
 """Text that was left in English."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -35,7 +35,13 @@ def needs_translation(english: str) -> bool:
     return long >= 4 or (long >= 2 and any(map(_SMALL_WORD.fullmatch, plain)))
 
 
-def left_in_english(cells: pl.DataFrame) -> Iterator[Fault]:
+def without(text: pl.Expr, fixed: Sequence[str]) -> pl.Expr:
+    return text.str.replace_many(sorted(fixed, key=len, reverse=True), [" "], leftmost=True).str.strip_chars()
+
+
+def left_in_english(cells: pl.DataFrame, fixed: Sequence[str]) -> Iterator[Fault]:
+    if fixed:
+        cells = cells.with_columns(without(pl.col("text", "english"), fixed))
     text = cells["text"]
     suspect = (text == cells["english"]) & cells["wordy"] | text.str.contains(" the |Which |What ")
     for cell in where(cells, suspect):

@@ -1,7 +1,7 @@
 """Runs the checks, and turns their faults into ledger lines."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -50,23 +50,28 @@ def audit_english(english: pl.DataFrame) -> pl.DataFrame:
 
 
 def audit_translation(
-    rows: pl.DataFrame, english: pl.DataFrame, language: Language, cleaned: pl.DataFrame | None = None
+    rows: pl.DataFrame,
+    english: pl.DataFrame,
+    language: Language,
+    cleaned: pl.DataFrame | None = None,
+    fixed: Sequence[str] = (),
 ) -> pl.DataFrame:
     """`flagged` ledger lines for faults that English doesn't share. The rows are published ones, with `split`.
 
-    `cleaned` has the same items, with the `doubts` that alignment had about them.
+    `cleaned` has the same items, with the `doubts` that alignment had about them. `fixed` is the text that a
+    source's templates put into every row, which may be English.
     """
     english = prepare_english(english)
     if not all(rows[name].equals(english[name]) for name in ITEM):
         english = rows.select(ITEM).join(english, on=ITEM, maintain_order="left")
     cells = _cells(rows, english)
-    if english.height and (fixed := english["fixed"][0].to_list()):
-        cells = cells.filter(~pl.col("field").is_in(fixed) | (TEXT != ENGLISH))
+    if english.height and (shared := english["fixed"][0].to_list()):
+        cells = cells.filter(~pl.col("field").is_in(shared) | (TEXT != ENGLISH))
     return _lines(
         rows,
         empty_cells(cells, translated=True),
         equal_options(cells, translated=True),
-        left_in_english(cells),
+        left_in_english(cells, fixed),
         wrong_script(cells, language),
         mojibake(cells, translated=True),
         number_faults(cells),
