@@ -20,6 +20,8 @@ class Overlap(NamedTuple):
 
 def overlaps(release: Release) -> list[Overlap]:
     """Items are the same if their passage, question and options are, in any order, case and punctuation."""
+    if len(release.manifest.benchmarks) < 2:
+        return []
     texts = {name: _texts(release.rows(name, ENGLISH, TEST)) for name in release.manifest.benchmarks}
     found = []
     for (name, ours), (other, theirs) in permutations(texts.items(), 2):

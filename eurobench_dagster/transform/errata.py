@@ -1,5 +1,6 @@
 """Applies a user's errata. One that no longer matches its row is an error; one that has nothing to do, a warning."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -57,6 +58,7 @@ def correct_rows(
     sharing = _sharing_a_passage(english, [erratum.item for erratum in corrections if erratum.field == "passage"])
     items = [erratum.item for erratum in errata] + [item for group in sharing.values() for item in group]
     editor = _Editor(rows_of(rows, items), sharing)
+    corrections = [_composed(erratum, editor.rows.get(erratum.item, {})) for erratum in corrections]
     # One correction may build on another that stands later, in another file.
     while len(waiting := [erratum for erratum in corrections if not editor.correct(erratum)]) < len(corrections):
         corrections = waiting
@@ -214,6 +216,15 @@ def _no_match(erratum: Erratum, row: Row | None) -> EuroBenchError:
         return _mismatch(erratum, f"`{erratum.split}` has no such item")
     texts = "".join(f"\n  {name}: {text}" for name, text in texts_of(row).items() if text)
     return _mismatch(erratum, f"expected {erratum.was!r} once in `{erratum.field}`, but the source has:{texts}\n")
+
+
+def _composed(erratum: Erratum, row: Row) -> Erratum:
+    """Some editors save é as e and an accent. That must neither miss a composed text nor get into it."""
+    if not unicodedata.is_normalized("NFC", texts_of(row).get(erratum.field, "")):
+        return erratum
+    return erratum.model_copy(
+        update={key: unicodedata.normalize("NFC", getattr(erratum, key)) for key in ("was", "now")}
+    )
 
 
 def _replaced(text: str, erratum: Erratum) -> str:

@@ -61,6 +61,11 @@ def test_corrections_build_on_each_other_in_any_order():
     assert german(*chain).rows["passage"].to_list()[:2] == ["Der Hund"] * 2
 
 
+def test_decomposed_accents_give_the_composed_result():
+    rows = german(fix("Hunt", "Ko\u0308ter"), fix("Ko\u0308ter", "Ru\u0308de")).rows
+    assert rows["passage"][0] == "Ein Rüde"
+
+
 def test_two_corrections_of_one_text_are_refused():
     with pytest.raises(EuroBenchError, match="has already changed that text to 'Was"):
         german(fix("Wer?", "Was?", field="question"), fix("Wer?", "Wie?", field="question"))

@@ -105,7 +105,7 @@ function stillTheSame(flag, texts) {
 function correct(flag, reason, texts, answer) {
   const changes = {};
   for (const [field, was] of Object.entries(textsOf(rowOf(flag)))) {
-    const now = texts[field].trim();
+    const now = (was === was.normalize() ? texts[field].normalize() : texts[field]).trim();  // as a build will have it
     const asEdited = (text) => text.replace(/\r\n?/g, "\n").trim();  // a text area changes line ends
     if (now === asEdited(was)) changes[textSlot(flag, field)] = null;
     else if (!now) return `${field} is empty. Give it a text, or drop the item.`;

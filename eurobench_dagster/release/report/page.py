@@ -58,11 +58,15 @@ def _template() -> jinja2.Template:
     )
     environment.filters |= {
         "count_of": "{:,}".format,
-        "percent": lambda share, places=1: f"{share:.{places}%}",
+        "percent": _percent,
         "words": lambda code: str(code).replace("_", " "),
         "explain": explain,
     }
     return environment.from_string(_read("page.html.jinja"))
+
+
+def _percent(share: float, places: int = 1) -> str:
+    return f"{share:.{places}%}"
 
 
 def _read(name: str) -> str:
