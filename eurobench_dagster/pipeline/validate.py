@@ -70,7 +70,15 @@ def _inspect(work: BenchmarkWork, languages: list[str]) -> list[Finding]:
     entries = [plan, *(work.current(PERMUTED, lang) for lang in {ENGLISH, *languages})]
     lines = ledger.join(entry.frame("ledger").filter(action="dropped") for entry in entries)
     chosen = {lang: files(lang) for lang in languages}
-    return inspect(work.benchmark.shape, chosen, files(ENGLISH), lines, plan.record.pins, plan.record.locked)
+    return inspect(
+        work.benchmark.shape,
+        chosen,
+        files(ENGLISH),
+        lines,
+        plan.record.pins,
+        plan.record.locked,
+        work.benchmark.move_answer,
+    )
 
 
 def validate(work: BenchmarkWork, _: str) -> Output[Verdict]:

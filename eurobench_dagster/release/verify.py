@@ -37,7 +37,14 @@ def verify(release: Release) -> list[Finding]:
             continue
         pins = {split: release.pins(name, split) for split in benchmark.letters}
         faults = inspect(
-            benchmark.shape, languages, languages[ENGLISH], ledger.filter(benchmark=name), pins, benchmark.locked
+            benchmark.shape,
+            languages,
+            languages[ENGLISH],
+            ledger.filter(benchmark=name),
+            pins,
+            benchmark.locked,
+            benchmark.move_answer,
+            benchmark.excluded,
         )
         if not any(fault.blocking for fault in faults):
             faults += _check_text(release, name)
