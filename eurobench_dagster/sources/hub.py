@@ -74,7 +74,7 @@ class Hub:
             if not (arrived := set(wanted) - set(missing())):
                 raise SourceError(f"the repository has no {some(wanted, 3)}", absent=True, remedy="Correct `files`")
             self._meter.bytes += sum(sizes[path] for path in arrived)
-        return [Path(str(cached(path))) for path in paths]
+        return [self._intact(repo, commit, path, Path(str(cached(path))), sizes[path]) for path in paths]
 
     def revision(self, source: Source) -> str | None:
         return source.revision or _recorded(source, self.folder)
@@ -82,6 +82,14 @@ class Hub:
     def state(self, source: Source) -> object:
         """A commit never changes, but a token can open a repository that was skipped."""
         return hf.get_token() is not None
+
+    def _intact(self, repo: str, commit: str, path: str, file: Path, size: int) -> Path:
+        """Replaces a file that was damaged in the cache. The library never looks at one again."""
+        if file.stat().st_size != size:
+            again = partial(hf.hf_hub_download, repo, path, repo_type="dataset", revision=commit, force_download=True)
+            with self._online(repo):
+                _ask(again, lambda: f"{repo}: {path}")
+        return file
 
     def _listed(self, source: Source) -> _Listing:
         """Asks once for each repository, also where the answer is a refusal."""

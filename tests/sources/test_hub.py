@@ -107,6 +107,12 @@ def test_an_older_versions_listing_gives_its_commit_but_not_its_files(hub, tmp_p
     assert origin.listing(source) == numbered(3) and origin.revision(source) == COMMIT
 
 
+def test_a_file_that_was_cut_short_in_the_cache_is_fetched_again(hub, tmp_path):
+    source = served(hub, "lab/a", ["rows.jsonl"])
+    Hub(tmp_path).fetch(source, ["rows.jsonl"])[0].write_text("rows")
+    assert Hub(tmp_path).fetch(source, ["rows.jsonl"])[0].read_text() == "rows.jsonl"
+
+
 def test_a_path_is_no_pattern(hub, tmp_path):
     source = served(hub, "lab/odd", ["a[1] *.csv", "a1 b.csv"])
     assert Hub(tmp_path).fetch(source, ["a[1] *.csv"])[0].read_text() == "a[1] *.csv"
