@@ -55,18 +55,23 @@ function correctedTexts(flag) {
   return Object.fromEntries(Object.entries(textsOf(rowOf(flag))).map(([field, text]) => [field, correctionOf(flag, field) ?? text]));
 }
 
-// How a flag was settled, and by which decisions. A correction also settles other flags on the same text.
+// The slots that can settle a flag, strongest first. One that isn't `direct` does so only if it was decided on this flag.
+function slotsOf(flag) {
+  return flag.slots ??= [
+    { status: "dropped", slot: itemSlot(flag, "drop"), direct: true },
+    { status: "accepted", slot: flagSlot(flag), direct: true },
+    { status: "corrected", slot: itemSlot(flag, "answer"), direct: false },
+    ...Object.keys(textsOf(rowOf(flag))).map((field) => (
+      { status: "corrected", slot: textSlot(flag, field), direct: flag.fields.includes(field) }
+    )),
+  ];
+}
+
 function outcomeOf(flag) {
-  const taken = (slots) => slots.filter((slot) => slot in desk.decisions);
-  const own = (slot) => desk.decisions[slot]?.flag === flag.key;
-  const corrections = Object.keys(textsOf(rowOf(flag))).map((field) => [textSlot(flag, field), flag.fields.includes(field)]);
-  const outcomes = {
-    dropped: taken([itemSlot(flag, "drop")]),
-    accepted: taken([flagSlot(flag)]),
-    corrected: taken([...corrections, [itemSlot(flag, "answer"), false]].filter(([slot, named]) => named || own(slot)).map(([slot]) => slot)),
-  };
-  const [status, slots] = Object.entries(outcomes).find(([, each]) => each.length) ?? [];
-  return status ? { status, slots, reason: desk.decisions[slots[0]].erratum.reason } : null;
+  const taken = slotsOf(flag).filter(({ slot, direct }) => slot in desk.decisions && (direct || desk.decisions[slot].flag === flag.key));
+  if (!taken.length) return null;
+  const slots = taken.filter(({ status }) => status === taken[0].status).map(({ slot }) => slot);
+  return { status: taken[0].status, slots, reason: desk.decisions[slots[0]].erratum.reason };
 }
 
 // ---- Deciding

@@ -105,8 +105,8 @@ function go(index, opened = null) {
   writeAddress();
   if (opened) return focusForm(byId("item").firstChild, found[index], opened);
   byId("list").children[index % PAGE].focus({ preventScroll: true });
-  const { top } = byId("item").getBoundingClientRect();
-  if (top < 0 || top > innerHeight / 2) byId("item").parentNode.scrollIntoView();
+  const { top, bottom } = byId("item").getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight) byId("toolbar").scrollIntoView();
 }
 
 const openForm = (opened) => go(chosen, opened);

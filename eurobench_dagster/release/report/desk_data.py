@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from eurobench_dagster.config.models import ENGLISH
+from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.release.manifest import rows_path
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.transform import ledger
@@ -22,11 +22,11 @@ _SHOWN = ["passage", "question", "choices", "perm", "answer", "source_dataset"]
 
 
 def open_flags(release: Release) -> pl.DataFrame:
-    """The most severe first. A fault of the item itself is filed under English."""
+    """The most severe first, test items before others. A fault of the item itself is filed under English."""
     configs = [f"{name}/{lang}" for name, each in release.manifest.benchmarks.items() for lang in each.languages]
     flags = release.ledger.filter(action="flagged").with_columns(pl.col("lang").fill_null(ENGLISH)).select(_FLAG)
     shipped = flags.filter(pl.format("{}/{}", "benchmark", "lang").is_in(configs))
-    return shipped.sort(pl.col("severity").cast(ledger.SEVERITY), maintain_order=True)
+    return shipped.sort(pl.col("severity").cast(ledger.SEVERITY), pl.col("split") != TEST, maintain_order=True)
 
 
 def desk_data(release: Release, flags: pl.DataFrame) -> dict[str, Any]:
