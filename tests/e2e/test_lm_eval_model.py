@@ -2,8 +2,11 @@
 
 import pytest
 
-for module in ("lm_eval", "math_verify", "torch", "transformers", "accelerate"):
-    pytest.importorskip(module)
+pytest.importorskip("lm_eval")
+pytest.importorskip("math_verify")
+pytest.importorskip("torch")
+pytest.importorskip("transformers")
+pytest.importorskip("accelerate")
 
 from tests.harness.mocks import run_lm_eval
 

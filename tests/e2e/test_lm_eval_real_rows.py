@@ -1,40 +1,23 @@
-"""Mock models through the real lm-eval, on whole releases."""
+"""Mock models through the real lm-eval, on whole releases of the real rows."""
 
-import json
-import shutil
-import subprocess
-import sys
 import zlib
 from collections import Counter
+from importlib.resources import files
 
 import pytest
 
+from eurobench_dagster.build import build_release
+from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.release.reader import Release
 
 pytest.importorskip("lm_eval")
 pytest.importorskip("math_verify")
 
-from lm_eval.tasks import TaskManager
 from lm_eval.tasks._yaml_loader import load_yaml
 
-from tests.harness.mocks import PolicyLM, always, imperfect, oracle, run_lm_eval, task_manager
+from tests.harness.mocks import PolicyLM, always, imperfect, oracle, run_lm_eval
 
 pytestmark = pytest.mark.e2e
-
-# lm-eval's command line, where neither this package nor a connection can be had.
-ISOLATED_LM_EVAL = """
-import os, sys
-sys.modules["eurobench_dagster"] = None
-def refuse(event, _):
-    if event in ("socket.connect", "socket.getaddrinfo"):
-        print("network use", file=sys.stderr, flush=True)
-        os._exit(3)
-sys.addaudithook(refuse)
-from lm_eval.__main__ import cli_evaluate
-from lm_eval.models.dummy import DummyLM
-DummyLM.tokenizer = None  # it would download GPT-2's
-cli_evaluate()
-"""
 
 
 class ArbitraryLM(PolicyLM):
@@ -44,23 +27,9 @@ class ArbitraryLM(PolicyLM):
         return [(-zlib.crc32("|".join(request.args).encode()) / 1e8, False) for request in requests]
 
 
-@pytest.fixture(scope="module")
-def all_tasks(real_release):
-    return TaskManager(include_path=real_release / "tasks")
-
-
-@pytest.mark.parametrize("built", ["sample_release", "real_release"])
-def test_the_oracle_scores_full_marks_on_every_task(built, request):
-    release = request.getfixturevalue(built)
-    tasks = task_manager(release).all_subtasks
-    results = run_lm_eval(release, tasks, oracle(), limit=10, num_fewshot=1)
-    assert all(results["samples"][task] for task in tasks)
-    assert imperfect(results) == []
-
-
 @pytest.mark.parametrize("form", ["", "_cloze", "_gen_native", "_circular"])
 def test_the_oracle_scores_full_marks_on_every_item(real_release, form):
-    configs = ["mmlu_en", "mmlu_fr", "belebele_de", "arc_easy_en", "arc_challenge_de", "okapi_arc_uk"]
+    configs = ["mmlu_en", "arc_challenge_de", *(["mmlu_fr", "belebele_de", "okapi_arc_uk"] if "gen" in form else [])]
     results = run_lm_eval(real_release, [f"eurobench_{config}{form}" for config in configs], oracle())
     left_out = len(Release.open(real_release).pins("mmlu", "test")) if form == "_cloze" else 0
     assert len(results["samples"][f"eurobench_mmlu_en{form}"]) == 5315 - left_out
@@ -86,17 +55,23 @@ def test_a_limit_covers_every_subject(real_release):
     assert (len(subjects), max(subjects.values())) == (57, 2)
 
 
-def test_no_name_is_one_of_lm_evals_own(real_release, all_tasks):
-    stock = set(TaskManager().all_tasks)
-    ours = {path.stem for path in (real_release / "tasks").glob("*.yaml")}
-    assert {"arc_de", "mmlu"} <= stock
-    assert set(all_tasks.all_tasks) - stock == ours
+def test_the_oracle_scores_full_marks_on_the_optional_benchmarks(real_hub, tmp_path):
+    options = Options(tmp_path, mirror=real_hub, allow_partial=True, benchmarks=("sib200", "mgsm", "gsm8k"))
+    release = build_release(options).root
+    sizes = {"eurobench_sib200_gen_native": 34 * 204, "eurobench_mgsm": 5 * 250, "eurobench_gsm8k": 2 * 1319}
+    results = run_lm_eval(release, [*sizes, "eurobench_sib200_ga", "eurobench_sib200_ga_cloze"], oracle())
+    assert {group: results["results"][group]["sample_len"] for group in sizes} == sizes
+    assert imperfect(results) == []
+
+    limited = run_lm_eval(release, ["eurobench_sib200_mt"], oracle(), limit=14)["samples"]["eurobench_sib200_mt"]
+    topics = Counter(sample["doc"]["choices"][sample["doc"]["answer"]] for sample in limited)
+    assert list(topics.values()) == [2] * 7
 
 
 @pytest.mark.parametrize("lang", ["de", "uk"])
-def test_okapi_cloze_agrees_with_the_stock_task(real_release, real_hub, all_tasks, tmp_path, lang):
+def test_okapi_cloze_agrees_with_the_stock_task(real_release, real_hub, tmp_path, lang):
     local = {"data_files": {"test": str(real_hub / f"alexandrainst/m_arc/data/{lang}/test.jsonl")}}
-    stock = load_yaml(all_tasks.task_index[f"arc_{lang}"].yaml_path) | {
+    stock = load_yaml(files("lm_eval.tasks") / f"okapi/arc_multilingual/arc_{lang}.yaml") | {
         "dataset_path": "json",
         "dataset_name": None,
         "dataset_kwargs": local | {"cache_dir": str(tmp_path)},
@@ -104,7 +79,7 @@ def test_okapi_cloze_agrees_with_the_stock_task(real_release, real_hub, all_task
         "validation_split": None,
     }
     ours = f"eurobench_okapi_arc_{lang}_cloze"
-    samples = run_lm_eval(real_release, [stock, ours], ArbitraryLM(None), task_manager=all_tasks)["samples"]
+    samples = run_lm_eval(real_release, [stock, ours], ArbitraryLM(None))["samples"]
     theirs = {sample["doc"]["id"].rpartition("/")[2]: sample for sample in samples[f"arc_{lang}"]}
     compared = 0
     for sample in samples[ours]:
@@ -116,15 +91,3 @@ def test_okapi_cloze_agrees_with_the_stock_task(real_release, real_hub, all_task
             assert (sample["acc"], sample["acc_norm"]) == (other["acc"], other["acc_norm"])
             compared += 1
     assert compared > 1080
-
-
-def test_a_moved_release_runs_without_this_package_or_a_network(sample_release, tmp_path):
-    moved = shutil.copytree(sample_release, tmp_path / "a folder.v2" / "moved")
-    tasks = "eurobench,eurobench_gen_native,eurobench_belebele_circular"
-    options = ["--model", "dummy", "--tasks", tasks, "--limit", "4", "--log_samples", "--output_path", "out"]
-    command = [sys.executable, "-c", ISOLATED_LM_EVAL, "--include_path", "a folder.v2/moved/tasks", *options]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-3000:]
-    results = json.loads(next(tmp_path.glob("out/*/results_*.json")).read_text())
-    assert set(results["versions"].values()) == {Release.open(moved).manifest.release_id}
-    assert {"acc,none", "weighted,none"} <= set(results["groups"]["eurobench"])

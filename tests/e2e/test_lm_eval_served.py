@@ -5,8 +5,10 @@ import pytest
 from eurobench_dagster.release.reader import Release
 from tests.harness.model_server import ModelServer
 
-for module in ("lm_eval", "math_verify", "aiohttp", "tenacity"):
-    pytest.importorskip(module)
+pytest.importorskip("lm_eval")
+pytest.importorskip("math_verify")
+pytest.importorskip("aiohttp")
+pytest.importorskip("tenacity")
 
 from lm_eval.api.registry import get_model
 
