@@ -1,0 +1,135 @@
+"""What the UI says of each language after an everyday edit."""
+
+from dataclasses import replace
+
+import dagster as dg
+
+from eurobench_dagster.orchestration.internals import partition_range
+from eurobench_dagster.release.reader import Release
+from eurobench_dagster.release.verify import verify
+from tests.support import edit, edit_rows, snapshot
+
+FRENCH, GERMAN, SPANISH = (f"facebook/belebele/data/{name}_Latn.jsonl" for name in ("fra", "deu", "spa"))
+STAGES = ("raw", "clean", "permuted")
+
+
+def test_one_launch_publishes_and_shows_each_language(project, screen_of):
+    made = project("belebele", "polymath", languages="bg,de")
+    screen = screen_of(made.options)
+    assert screen.launch("en", "de") == "" and verify(Release.open(made.options.release)) == []
+    assert screen.not_green() == screen.unsynced() == screen.failed_checks() == set()
+    german = screen.shown("belebele/permuted")["de"]
+    assert (german["language"], german["rows_by_split"], german["source"]) == ("German", "test 8", "facebook/belebele")
+    assert german["revision"].startswith("7899cdfa") and german["test_letters"] == "A 2, B 2, C 2, D 2"
+    row = Release.open(made.options.release).rows("belebele", "de", "test").row(0, named=True)
+    preview = german["test_preview"].records[0].data
+    assert f"{preview['answer']}) {row['choices'][row['answer']]}" in preview["options"]
+    assert "PolyMath has no Bulgarian" in screen.shown("polymath/raw")["bg"]["work"]
+    assert screen.tick().asset_events == []
+
+
+def test_an_edit_marks_french_and_running_french_leaves_nothing_marked(made, screen):
+    screen.launch("en", "fr")
+    marks = {f"belebele/{stage}[fr]" for stage in STAGES}, {("belebele", "up_to_date", "fr")}
+    edit(made.mirror / FRENCH, "Un incendie", "Un feu")
+    assert "French" in screen.tick().skip_message and (screen.unsynced(), screen.failed_checks()) == marks
+    assert "job `release`" in screen.check("belebele", "up_to_date", "fr").description
+    assert screen.tick().asset_events == []
+
+    edit(made.mirror / FRENCH, "Un feu", "Un incendie")
+    screen.tick()
+    assert screen.unsynced() == screen.failed_checks() == set()
+
+    id = Release.open(made.options.release).rows("belebele", "fr", "test")["id"][0]
+    made.errata({"benchmark": "belebele", "id": id, "lang": "fr", "was": "ferry", "now": "bac", "reason": "idiom"})
+    screen.tick()
+    assert (screen.unsynced(), screen.failed_checks()) == marks
+    before = snapshot(made.options.release / "belebele")
+    assert screen.launch("fr") == "" and screen.unsynced() == screen.failed_checks() == set()
+    screen.tick()
+    assert screen.unsynced() == screen.failed_checks() == set()
+    after = snapshot(made.options.release / "belebele")
+    assert [path for path in after if after[path] != before[path]] == ["fr/test.jsonl"]
+    assert [screen.computed(f"belebele/{stage}") for stage in STAGES] == [["fr"]] * 3
+
+
+def test_a_cut_file_fails_its_language_alone_and_the_repair_clears_it(project, screen_of):
+    made = project("belebele", "polymath")
+    screen, whole = screen_of(made.options), (made.mirror / SPANISH).read_bytes()
+    screen.launch("en", "fr")
+    before = snapshot(made.options.release)
+    (made.mirror / SPANISH).write_bytes(whole[:-40])
+    assert "for belebele in Spanish" in screen.launch("en", "fr")
+    assert screen.not_green() == {f"belebele/{stage}[es]" for stage in STAGES}
+    assert screen.failed_checks() == {("belebele", "sources", "es")} and snapshot(made.options.release) == before
+    told = screen.check("belebele", "sources", "es").description
+    assert "spa_Latn.jsonl" in told and "cut short" in told and "materialise the job `release`" in told
+
+    (made.mirror / SPANISH).write_bytes(whole)
+    made.build()  # the files are as they were, and still the command must clear the red
+    assert screen.not_green() == screen.unsynced() == screen.failed_checks() == set()
+
+
+def test_repairing_english_clears_every_language(made, screen):
+    english = made.mirror / "facebook/belebele/data/eng_Latn.jsonl"
+    hidden = english.rename(made.root / "hidden")
+    assert "English" in screen.launch("en", "fr") and len(screen.not_green()) == 12
+    hidden.rename(english)
+    assert screen.launch("en") == "" and screen.not_green() == screen.failed_checks() == set()
+
+
+def test_a_language_without_rows_fails_a_check_and_warns(made, screen_of):
+    (made.mirror / SPANISH).unlink()
+    screen = screen_of(replace(made.options, allow_partial=True))
+    assert screen.launch("en", "fr") == "" and screen.failed_checks() == {("belebele", "sources", "es")}
+    warned = screen.warnings()
+    assert any("belebele in Spanish: left out" in line for line in warned)
+    assert any("The last release had, and this one lacks" in line and "Spanish" in line for line in warned)
+
+
+def test_two_edited_languages_are_both_named_and_one_launch_repairs_both(made, screen):
+    screen.launch("en", "fr")
+    edit(made.mirror / FRENCH, "Un incendie", "Un feu")
+    edit(made.mirror / GERMAN, "Ein Brand", "Ein Feuer")
+    refusal = screen.launch("es")
+    assert "belebele in German, French" in refusal and "select de, fr" in refusal and screen.not_green() == set()
+    # They aren't neighbours, so the UI makes a backfill with a run for each.
+    assert [screen.launch(lang, tags={"dagster/backfill": "both"}) for lang in ("de", "fr")] == ["", ""]
+    assert b"Un feu" in (made.options.release / "belebele/fr/test.jsonl").read_bytes()
+
+
+def test_the_audit_lists_every_flag_and_blocks_nothing(made, screen):
+    edit_rows(made.mirror / GERMAN, lambda rows: [row | {"mc_answer1": ""} for row in rows[:2]] + rows[2:])
+    assert screen.launch("de") == ""
+    flags = Release.open(made.options.release).ledger.filter(lang="de", action="flagged")
+    check = screen.check("belebele", "audit", "de")
+    listed = [record.data for record in check.metadata["flags"].records]
+    expected = flags.select("id", "reason", "severity", "detail", "split").to_dicts()
+    assert len(listed) >= 2 and sorted(listed, key=str) == sorted(expected, key=str) and not check.passed
+
+
+def test_materialize_all_ends_green_and_downloads_nothing(made, screen):
+    everything = screen.definitions.resolve_implicit_global_asset_job_def()
+    assert everything.execute_in_process(instance=screen.instance, tags=partition_range(["en", "fr"])).success
+    assert screen.not_green() == set() and not (made.options.out / "training").exists()
+    assert not screen.definitions.resolve_asset_graph().get(dg.AssetKey(["training_set", "raw"])).is_materializable
+
+
+def test_when_one_language_alters_the_plan_the_others_follow_and_are_not_left_marked(project, screen_of):
+    made = project("arc_easy")
+    screen = screen_of(made.options)
+    screen.launch("en", "fr")
+    screen.launch("en", "fr")
+    edit(made.mirror / "Eurolingua/arcx/arc_easy_FR_validation.jsonl", "une horloge", "")
+    assert screen.launch("fr") == "" and screen.unsynced() == set()
+    assert screen.computed("arc_easy/clean") == ["fr"] and len(screen.computed("arc_easy/permuted")) == 4
+    assert snapshot(made.options.release) == snapshot(made.run(out=made.root / "fresh").root)
+
+
+def test_the_launchpad_sets_the_seed_and_an_edited_seed_marks_english(made, screen):
+    assert screen.launch("en", "fr", run_config={"resources": {"shuffle": {"config": {"seed": 7}}}}) == ""
+    assert Release.open(made.options.release).manifest.seed == 7 and screen.tick().asset_events == []
+    assert any("other letters than in the last release" in line for line in screen.warnings())
+    edit(made.config / "settings.yaml", "seed: 42", "seed: 1")
+    screen.tick()
+    assert screen.failed_checks() == {("belebele", "up_to_date", "en")}
