@@ -1,4 +1,4 @@
-"""The scheduled rebuild, and the sensors that watch a build's inputs and the upstream repositories."""
+"""The scheduled rebuild, and the sensor that watches the upstream repositories."""
 
 import json
 from collections.abc import Sequence
@@ -8,13 +8,10 @@ import dagster as dg
 
 from eurobench_dagster.config.folder import SETTINGS, ConfigFile
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.orchestration import checks
-from eurobench_dagster.orchestration.assets import observe_inputs, source_key
-from eurobench_dagster.orchestration.internals import check_targets, partition_range
+from eurobench_dagster.orchestration.assets import source_key
+from eurobench_dagster.orchestration.internals import partition_range
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import Build
-from eurobench_dagster.pipeline.status import inputs_version, was_edited
-from eurobench_dagster.pipeline.work import BenchmarkWork
 
 ROUND = "eurobench/rebuild"  # tags the runs of a scheduled rebuild
 
@@ -45,31 +42,6 @@ def continuing_sensor(build: Build, release: Any, benchmark_jobs: Sequence[Any])
         return dg.RunRequest(run_key=run.run_id, tags=partition_range(build.languages))
 
     return continue_rebuild
-
-
-def inputs_sensor(options: Options) -> dg.SensorDefinition:
-    @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
-    def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        """Marks each language whose source files, config or errata were edited since its last run. Starts no run."""
-        build, before = Build.open(options), json.loads(context.cursor or "{}")
-        marked: dict[str, dict[str, list[str]]] = {}
-        events: list[dg.AssetObservation | dg.AssetCheckEvaluation] = []
-        for name, benchmark in build.benchmarks.items():
-            work, was = BenchmarkWork(build, benchmark), before.get(name, {})
-            edited = [lang for lang in benchmark.languages if was_edited(work, lang)]
-            check = dg.AssetCheckKey(checks.checked_asset(name), checks.UP_TO_DATE)
-            targets = check_targets(context.instance, check.asset_key, [*edited, *was])
-            # A mark is given again after a run that didn't clear it.
-            marked[name] = now = {lang: [inputs_version(work, lang), str(targets.get(lang))] for lang in edited}
-            for lang in benchmark.languages:
-                if now.get(lang) != was.get(lang):
-                    outcome = checks.freshness(work, lang, current=lang not in now)
-                    events += [observe_inputs(work, lang), outcome.evaluation(check, lang, targets.get(lang))]
-        names = {build.config.languages[lang].name: None for languages in marked.values() for lang in languages}
-        message = f"In need of a run: {', '.join(names)}." if names else "Nothing that was built has been edited."
-        return dg.SensorResult(skip_reason=message, asset_events=events, cursor=json.dumps(marked))
-
-    return inputs_changed
 
 
 def upstream_sensor(options: Options) -> dg.SensorDefinition:

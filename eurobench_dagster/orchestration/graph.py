@@ -8,6 +8,7 @@ import dagster as dg
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration import automation
 from eurobench_dagster.orchestration.assets import benchmark_assets, outside_assets, publish_asset
+from eurobench_dagster.orchestration.marking import marking_job, marking_sensor
 from eurobench_dagster.orchestration.resources import resources_of
 from eurobench_dagster.orchestration.training import training_assets, training_job
 from eurobench_dagster.pipeline.options import Options
@@ -43,6 +44,7 @@ def build_definitions(options: Options, executor: dg.ExecutorDefinition = dg.in_
         if name != RELEASE_JOB
     ]
     only_publish = dg.define_asset_job(PUBLISH_JOB, [publish], description="Publishes what has been built and checked.")
+    marking = marking_job(options)
     archives = os.environ.get("EUROBENCH_ARCHIVES", "").strip()
     return dg.Definitions(
         assets=[
@@ -51,10 +53,10 @@ def build_definitions(options: Options, executor: dg.ExecutorDefinition = dg.in_
             publish,
             *training_assets(),
         ],
-        jobs=[release, *parts, only_publish, training_job(options, archives or None, folder="training")],
+        jobs=[release, *parts, only_publish, marking, training_job(options, archives or None, folder="training")],
         schedules=[automation.rebuild_schedule(build, release)],
         sensors=[
-            automation.inputs_sensor(options),
+            marking_sensor(options, marking),
             automation.upstream_sensor(options),
             automation.continuing_sensor(build, release, parts),
         ],

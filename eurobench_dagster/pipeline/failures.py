@@ -12,6 +12,7 @@ from eurobench_dagster.config.models import Language
 from eurobench_dagster.errors import OFFLINE, EuroBenchError, NetworkError, some
 from eurobench_dagster.pipeline.gather import Incomplete
 from eurobench_dagster.pipeline.validate import FailedChecksError
+from eurobench_dagster.quality.alignment import explanations
 from eurobench_dagster.quality.findings import Finding, summary
 
 Kind = Literal["source", "incomplete", "misaligned", "network", "stale", "checks", "other"]
@@ -59,9 +60,9 @@ def failures_of(error: Exception, benchmark: str, lang: str | None) -> list[Fail
     match error:
         case Incomplete(problems=[_, *_] as problems):
             return [
-                failure(kind="source", source=one.source.dataset, cause=f"{one.cause}.", remedy=one.remedy)
+                failure(kind="source", source=one.source.dataset, cause=f"{one.cause}.", remedy=one.advice)
                 for one in problems
-            ] + [failure(kind="misaligned", cause=refusal.message) for refusal in error.refusals]
+            ] + [failure(kind="misaligned", cause=message) for _, message in explanations(error.refusals)]
         case Incomplete():
             return [failure(kind="misaligned" if error.refusals else "incomplete", cause=str(error))]
         case NetworkError():

@@ -39,7 +39,7 @@ def matching(pattern: str, name: str, listing: Sequence[str]) -> list[Match]:
 
 @cache
 def _regex(pattern: str, name: str) -> re.Pattern[str]:
-    fields = {"{name}": re.escape(name), "{split}": "(?P<split>[A-Za-z]+)", "{part}": r"(?P<part>\w+)", "*": "[^/]*"}
+    fields = {"{name}": re.escape(name), "{split}": r"(?P<split>\w+?)", "{part}": r"(?P<part>\w+)", "*": "[^/]*"}
     pieces = re.split(r"(\{\w+\}|\*)", pattern)
     # A field that comes a second time repeats the first.
     return re.compile(
@@ -88,5 +88,5 @@ class Mirror:
 def editable_files(source: Source, origin: Origin) -> list[Path]:
     """The source's files that someone can change here."""
     if source.file:
-        return [source.file]
+        return [*source.local_files.values()]
     return origin.fetch(source, origin.state(source)) if isinstance(origin, Mirror) else []

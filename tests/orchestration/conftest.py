@@ -38,6 +38,8 @@ class Screen:
         result = self.definitions.resolve_sensor_def("inputs_changed").evaluate_tick(context)
         for event in result.asset_events:
             self.instance.report_runless_asset_event(event)
+        for request in result.run_requests:
+            assert self.launch(job="show_edits", run_config=request.run_config) == ""
         self.cursor = result.cursor
         return result
 

@@ -33,7 +33,13 @@ def test_the_graph_loads_with_no_network_and_has_every_released_name(monkeypatch
     assert parents("publish") == {f"{name}/validated" for name in DEFAULT}
     assert parents("training_set", "clean") == {"training_set/raw", "training_set/test_passages"}
     assert all(node.description and node.group_name != "default" for node in graph.asset_nodes)
-    assert {job.name for job in definitions.jobs} == {"release", *DEFAULT, "publish_release", "training_set"}
+    assert {job.name for job in definitions.jobs} == {
+        "release",
+        *DEFAULT,
+        "publish_release",
+        "training_set",
+        "show_edits",
+    }
     assert {sensor.name for sensor in definitions.sensors} == {"continue_rebuild", "upstream_moved", "inputs_changed"}
     checks = [graph.get_check_spec(key) for key in graph.asset_check_keys if key.asset_key.path[0] == "mmlu"]
     assert {check.name for check in checks if not check.blocking} == {"audit", "up_to_date"}

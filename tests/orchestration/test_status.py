@@ -32,7 +32,8 @@ def test_an_edit_marks_french_and_running_french_leaves_nothing_marked(made, scr
     screen.launch("en", "fr")
     marks = {f"belebele/{stage}[fr]" for stage in STAGES}, {("belebele", "up_to_date", "fr")}
     edit(made.mirror / FRENCH, "Un incendie", "Un feu")
-    assert "French" in screen.tick().skip_message and (screen.unsynced(), screen.failed_checks()) == marks
+    screen.tick()
+    assert (screen.unsynced(), screen.failed_checks()) == marks
     assert "job `release`" in screen.check("belebele", "up_to_date", "fr").description
     assert screen.tick().asset_events == []
 
@@ -46,8 +47,7 @@ def test_an_edit_marks_french_and_running_french_leaves_nothing_marked(made, scr
     assert (screen.unsynced(), screen.failed_checks()) == marks
     before = snapshot(made.options.release / "belebele")
     assert screen.launch("fr") == "" and screen.unsynced() == screen.failed_checks() == set()
-    screen.tick()
-    assert screen.unsynced() == screen.failed_checks() == set()
+    assert not screen.tick().run_requests
     after = snapshot(made.options.release / "belebele")
     assert [path for path in after if after[path] != before[path]] == ["fr/test.jsonl"]
     assert [screen.computed(f"belebele/{stage}") for stage in STAGES] == [["fr"]] * 3

@@ -20,9 +20,7 @@ from tests.support import edit, edit_rows, eurobench, snapshot
         ("config/tasks.yaml", "reply_tokens: 512", "reply_tokens: 7", assemble, "render_tasks"),
     ],
 )
-def test_a_draft_that_is_saved_during_a_build_never_ships(
-    project, monkeypatch, file, old, new, module, reader, put_back
-):
+def test_a_draft_saved_during_a_build_never_ships(project, monkeypatch, file, old, new, module, reader, put_back):
     made = project("belebele", languages="fr")
     freeze(made.run(out=made.root / "first", seed=1), made.config)
     expected = snapshot(made.run(out=made.root / "first").root)
