@@ -175,6 +175,8 @@ def _check_fits(source: Source, benchmark: BenchmarkFacts) -> None:
         refuse("fields.passage", f"`passage` goes with `shape: passages`, and the benchmark's shape is `{shape}`")
     if (shape == "maths") == bool(fields.choices):
         refuse("fields.choices", f"every shape but `maths` has `choices`, and the benchmark's shape is `{shape}`")
+    if english and shape == "subjects" and not (fields.subject or fields.id):
+        refuse("fields", "`shape: subjects` needs `subject`")
     splits = [split for split in benchmark.splits if split in (source.splits or benchmark.splits)]
     if not splits or (english and len(splits) < len(benchmark.splits)):
         refuse("splits", f"expected {some(benchmark.splits)}, each as `OUR_NAME: UPSTREAM_NAME`")

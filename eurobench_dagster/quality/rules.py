@@ -6,7 +6,7 @@ import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.quality.findings import Finding, findings_in
-from eurobench_dagster.transform.balance import SPLIT_SPREAD, SUBJECT_SPREAD, Answer, Tally
+from eurobench_dagster.transform.balance import SPLIT_SPREAD, SUBJECT_SPREAD, Answer, Tally, assign
 from eurobench_dagster.transform.columns import ITEM, has_empty_option
 from eurobench_dagster.transform.groups import broken_rule, free, open_to
 from eurobench_dagster.transform.plan import unpermuted
@@ -70,7 +70,7 @@ def check_balance(
         held = "--exclude-flagged took items out after the shuffle" if (excluded or {}).get(split) else held
         pools = sorted(items.partition_by("options"), key=len, reverse=True)
         for pool in pools:
-            tally = _tally(pool, move_answer)
+            tally = Tally(pool["options"][0], _answers(pool, move_answer))
             if not (missed := tally.misses()):
                 continue
             avoidable = not held and tally.repair(chains=False)
@@ -81,14 +81,17 @@ def check_balance(
     return found
 
 
-def _tally(pool: pl.DataFrame, move_answer: bool) -> Tally:
+def _answers(pool: pl.DataFrame, move_answer: bool) -> list[Answer]:
     items = pool.select("subject", "groups", "answer_original", "answer").iter_rows()
-    answers = (Answer(subject, open_to(groups, key, move_answer), place) for subject, groups, key, place in items)
-    return Tally(pool["options"][0], answers)
+    return [Answer(subject, open_to(groups, key, move_answer), place) for subject, groups, key, place in items]
 
 
 def _obstacle(pool: pl.DataFrame) -> str:
-    if _tally(pool, move_answer=False).repair(chains=False):
+    """Blames rule 2 if a shuffle without it would halve the imbalance."""
+    options, freed = pool["options"][0], _answers(pool, move_answer=False)
+    before = Tally(options, freed).spread
+    assign(freed, options)
+    if before > SPLIT_SPREAD and 2 * Tally(options, freed).spread <= before:
         return (
             "no answer may stay where the source had it, and the source's keys are skewed. Set `move_answer: false` in "
             "the benchmark's file"

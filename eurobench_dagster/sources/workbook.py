@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from itertools import islice
 from typing import Any
 
@@ -81,8 +81,8 @@ def _displayed(cell: Any, results: dict[str, Any]) -> str:
         return f"{number:f}"
     if not (plain := _PLAIN_NUMBER.fullmatch(style)):
         raise _refusal(cell, f"the number {value} in the format {style}")
-    step = Decimal(10) ** -len(plain[1] or "")
-    return f"{(number * (100 if plain[2] else 1) / step).to_integral_value(ROUND_HALF_UP) * step:f}{plain[2]}"
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{number * (100 if plain[2] else 1):.{len(plain[1] or '')}f}{plain[2]}"
 
 
 def _refusal(cell: Any, holds: str) -> SourceError:

@@ -25,6 +25,10 @@ class Tally:
         for answer in answers:
             self.add(answer)
 
+    @property
+    def spread(self) -> int:
+        return _spread(self.total)
+
     def add(self, answer: Answer) -> None:
         self._count(answer, +1)
         if len(answer.open) > 1:
@@ -40,7 +44,7 @@ class Tally:
 
     def misses(self) -> str:
         """The counts that miss their target, in words. Empty if none does."""
-        missed = [f"{self.total} in the split"] if _spread(self.total) > SPLIT_SPREAD else []
+        missed = [f"{self.total} in the split"] if self.spread > SPLIT_SPREAD else []
         return ", ".join(missed + [f"{self.by_subject[name]} in {name}" for name in sorted(self.uneven_subjects())])
 
     def repair(self, chains: bool = True) -> bool:

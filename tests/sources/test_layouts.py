@@ -154,6 +154,6 @@ def test_a_renamed_column_is_named_and_one_config_line_accepts_it(project):
     clean = snapshot(made.run().root)
     for path in (made.mirror / "Qwen/PolyMath/en").iterdir():
         edit_parquet(path, lambda rows: rows.rename({"question": "problem"}))
-    assert "Qwen/PolyMath: en/low.parquet: expected the column question, but found id, problem, answer" in made.error()
+    assert "en/low.parquet: expected the column question, but found id, problem, answer" in made.error()
     edit(made.config / "sources.yaml", "  layout: polymath\n", "  layout: polymath\n  columns: {question: problem}\n")
     assert snapshot(made.run().root) == clean

@@ -24,7 +24,7 @@ def translated(made, name):
 
 def add_language(made, name, sheet, file="mt.csv"):
     write_sheet(sheet, made.config / file)
-    lang = "ga" if name == "belebele" else "mt"
+    lang = {"belebele": "ga", "sib200": "af"}.get(name, "mt")
     edit(
         made.config / f"benchmarks/{name}.yaml",
         "\nlanguages:\n",
@@ -74,7 +74,7 @@ def test_blank_or_displaced_rows_are_not_used(project):
     assert "2 of 12 test items have no sound row in local:mt.csv (1 english_differs, 1 untranslated)" in made.error(
         languages=lang
     )
-    edit(made.config / "benchmarks/mmlu.yaml", "tier: human}]}", "tier: human}], partial: true}")
+    edit(made.config / "benchmarks/mmlu.yaml", "mt: {sources", "mt: {partial: true, sources")
     release = made.run(languages=lang)
     assert release.manifest.benchmarks["mmlu"].languages[lang].rows == {"test": 10}
     assert ledger_of(release, lang=lang, action="dropped") == [
@@ -93,6 +93,25 @@ def test_a_few_better_translations_go_before_the_upstream_ones(project):
     assert any("astronomy/1 (key_differs)" in notice.message for notice in release.manifest.warnings)
     rows = release.rows("mmlu", "fr", "test")
     assert rows.filter(source_dataset="local:fr.csv").select("id", "question").rows() == [("astronomy/0", "Mieux ?")]
+
+
+def test_a_split_as_people_type_it_and_decomposed_accents(project):
+    made = project("arc_easy", languages="fr")
+    english = made.run().rows("arc_easy", "en", "validation")["id"][0]
+    rows = [f"{split},{english},Quel e\u0301tat ?,e\u0301te\u0301,b,c,d\n" for split in ("Val.", "shots")]
+    (made.config / "fr.csv").write_text("".join(["split,id,question,A,B,C,D\n", *rows]), "utf-8")
+    edit(made.config / "benchmarks/arc_easy.yaml", "fr: [arcx", "fr: [{file: fr.csv, tier: human}, arcx")
+    release = made.run()
+    row = release.rows("arc_easy", "fr", "validation").row(0, named=True)
+    assert row["question"] == "Quel \xe9tat ?" and "\xe9t\xe9" in row["choices"]
+    assert any("unknown_split" in notice.message for notice in release.manifest.warnings)
+
+
+def test_a_sheet_has_a_column_for_each_of_seven_options(project):
+    made = project("sib200", languages="en")
+    lang = add_language(made, "sib200", translated(made, "sib200"))
+    release = made.run(languages=lang)
+    assert release.rows("sib200", lang, "test")["choices"].equals(release.rows("sib200", "en", "test")["choices"])
 
 
 def test_a_users_missing_file_is_skipped_only_with_a_warning(project):

@@ -1,10 +1,14 @@
 """Files as people really save them."""
 
+import csv
+import io
 import zipfile
 
 import polars as pl
 import pytest
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from eurobench_dagster.config.load import load_config
 from eurobench_dagster.config.models import Source
@@ -12,6 +16,7 @@ from eurobench_dagster.errors import SourceError
 from eurobench_dagster.sources import tables
 from eurobench_dagster.sources.cells import whole_number
 from eurobench_dagster.sources.columns import Columns
+from eurobench_dagster.sources.delimited import read_delimited
 from eurobench_dagster.sources.tables import read_table
 
 COLUMNS = Columns(["id", "question", "A"])
@@ -62,7 +67,7 @@ def test_a_saved_csv_gives_the_clean_files_rows(read, content):
     "lang, text, encoding",
     [("pl", "książę śpi", "cp1250"), ("pl", "książę śpi", "iso8859-2"), ("ru", "сердце", "cp1251"),
      ("ru", "сердце", "koi8-r"), ("el", "καρδιά", "cp1253"), ("mt", "ħobż", "iso8859-3"),
-     ("lt", "širdžių", "cp1257")],
+     ("lt", "širdžių", "cp1257"), ("ro", "„Ştiinţă” – în ţară", "cp1250"), ("mt", "ta’ l-università", "cp1252")],
 )  # fmt: skip
 def test_a_legacy_encoding_is_told_by_the_languages_letters(read, lang, text, encoding):
     assert read(f"id,question,A\n1,{text},x\n".encode(encoding), lang=lang) == [("1", text, "x")]
@@ -113,6 +118,88 @@ def test_a_workbook_with_notes_a_title_and_numbers(tmp_path):
         for number, row in enumerate([["Title"], [], ["Id", "Question", "A"], [1, "NA", 2.5], [], [2, "null", 100]]):
             page.write_row(number, 1, row)
     assert read_table(tmp_path / "t.xlsx", COLUMNS, SOURCE).rows() == [("1", "NA", "2.5"), ("2", "null", "100")]
+
+
+NOTES = "id,question,A,notes\n1,one,x,\n{}\n3,three,z,fine\n"
+
+
+@pytest.mark.parametrize(
+    "content, said",
+    [
+        (NOTES.format("2,two, or more,y,"), "line 3 has 5 cells where 4"),
+        ("id,question,A,notes\n2,two, or more,y,\n", "line 2 has 5 cells"),
+        ("id,question,A,notes\n1,one,x\n2,two, or more,y\n", "line 3 has 4 cells where 3"),
+        ("id,question,A,,\n1,one,x,,\n2,two, or more,y,,\n", "line 3 has 6 cells"),
+        ("id,question,A\n1,one,first line\nsecond line\n2,two,y\n", "line 3 has 1 cells"),
+        ("id,question,A\n1,one,first line\nsecond, line\n", "line 3 has 2 cells"),
+    ],
+)
+def test_cells_that_may_have_moved_are_refused_with_their_line(read, content, said):
+    with pytest.raises(SourceError, match=said):
+        read(content)
+
+
+def test_a_separator_at_the_end_of_every_line_moves_nothing(read):
+    assert read("id,question,A,notes\n1,one,x,,\n2,two,y,fine,\n") == [("1", "one", "x"), ("2", "two", "y")]
+
+
+@given(st.lists(st.tuples(*[st.text('ab ,"\n;é', max_size=4)] * 3), min_size=1, max_size=4))
+@settings(max_examples=60)
+def test_the_quick_and_the_careful_csv_reader_agree(rows):
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([COLUMNS.required, *rows])
+    quick, careful = (read_delimited(title + text.getvalue(), COLUMNS, [], True) for title in ("", "Title\n"))
+    assert quick.select(pl.all().str.strip_chars()).equals(careful.select(pl.all().str.strip_chars()))
+
+
+@pytest.mark.parametrize(
+    "name, before", [("t.jsonl", ""), ("t.jsonl", '{"id": 1, "question": "q", "A": "a"}\n'), ("t.json", "")]
+)
+def test_deeply_nested_json_is_refused(read, name, before):
+    with pytest.raises(SourceError, match="nested too deeply"):
+        read(before + '{"id": 2, "question": "q", "A": ' + "[" * 2000 + "]" * 2000 + "}\n", name)
+
+
+def workbook(folder, write):
+    """Its cell C2 is `write`'s, and a column that isn't read has a date."""
+    with xlsxwriter.Workbook(folder / "t.xlsx") as book:
+        page = book.add_worksheet()
+        page.write_row(0, 0, ["id", "question", "A", "done"])
+        page.write_row(1, 0, ["1", "q"])
+        page.write(1, 3, 46000, book.add_format({"num_format": "d-mmm"}))
+        write(page, lambda style: book.add_format({"num_format": style}))
+    return read_table(folder / "t.xlsx", COLUMNS, SOURCE)["A"].to_list()
+
+
+@pytest.mark.parametrize(
+    "value, style, shown",
+    [(0.25, "0%", "25%"), (0.125, "0.0%", "12.5%"), (2.5, "0.00", "2.50"), (1e-5, "General", "0.00001"),
+     (True, "General", "TRUE"), ("1/2", "d-mmm", "1/2"), ("a\r\nb", "@", "a\nb")],
+)  # fmt: skip
+def test_a_workbooks_cell_is_read_as_displayed(tmp_path, value, style, shown):
+    assert workbook(tmp_path, lambda page, styled: page.write(1, 2, value, styled(style))) == [shown]
+
+
+@pytest.mark.parametrize(
+    "cell, said",
+    [
+        ((6490, "$#,##0"), "the number 6490"),
+        ((46024, "d-mmm"), "a date"),
+        ((0.5, "# ?/?"), "the number 0.5"),
+        (("=NA()", "General", "#N/A"), "an error"),
+        (("=B2", "General"), "a formula"),
+        (("=B2", "General", ""), "a formula"),
+    ],
+)
+def test_a_cell_whose_text_a_spreadsheet_replaced_is_named(tmp_path, cell, said):
+    with pytest.raises(SourceError, match=f"cell C2 holds {said}"):
+        workbook(tmp_path, lambda page, styled: page.write(1, 2, cell[0], styled(cell[1]), *cell[2:]))
+
+
+def test_a_formulas_saved_text_is_used_and_a_far_stray_cell_is_not(tmp_path):
+    assert workbook(tmp_path, lambda page, _: (page.write("C2", "=B2", None, "q"), page.write("XFD1048576", "x"))) == [
+        "q"
+    ]
 
 
 def test_large_files_are_refused_unread(tmp_path, monkeypatch):
