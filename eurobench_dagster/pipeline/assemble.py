@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -37,6 +38,7 @@ from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.report.page import render_report
 from eurobench_dagster.release.verify import demand_sound
 from eurobench_dagster.transform import ledger
+from eurobench_dagster.transform.columns import ITEM
 from eurobench_dagster.transform.errata import english_only_warnings
 
 TRAINING_SET = {
@@ -107,7 +109,9 @@ def _add_benchmark(staged: Release, work: BenchmarkWork) -> list[pl.DataFrame]:
     languages = {
         lang: entry.record.language.model_copy(deep=True) for lang, entry in entries.items() if entry.record.language
     }
-    behind = english_only_warnings(config.errata, name, {lang: entry.name for lang, entry in languages.items()})
+    items_of = cache(lambda lang: set(work.current(CLEAN, lang).frame("coverage").select(ITEM).rows()))
+    names = {lang: entry.name for lang, entry in languages.items()}
+    behind = english_only_warnings(config.errata, name, names, items_of)
     manifest.warnings += [
         *(notice for entry in entries.values() for notice in entry.record.notices),
         *(Notice(benchmark=name, kind="erratum", message=message) for message in behind),

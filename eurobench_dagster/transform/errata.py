@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -144,16 +144,19 @@ class _Editor:
         self.lines.append(_line(erratum, item, "repaired", detail))
 
 
-def english_only_warnings(errata: Sequence[Erratum], benchmark: str, languages: Mapping[str, str]) -> list[str]:
+def english_only_warnings(
+    errata: Sequence[Erratum], benchmark: str, languages: Mapping[str, str], items_of: Callable[[str], Container[Item]]
+) -> list[str]:
     """Warns of English texts that were corrected without their translations. `languages` has names by code."""
     corrected = defaultdict(set)
     for erratum in errata:
         if erratum.benchmark == benchmark and erratum.kind == "now" and erratum.now != erratum.was:
             corrected[erratum.item, erratum.field].add(erratum.lang)
     behind = defaultdict(list)
-    for ((_, id), field), done in corrected.items():
-        if ENGLISH in done and (names := tuple(name for lang, name in languages.items() if lang not in done)):
-            behind[names].append(f"{id} ({field})")
+    for (item, field), done in corrected.items():
+        others = [lang for lang in languages if ENGLISH in done and lang not in done]
+        if names := tuple(languages[lang] for lang in others if item in items_of(lang)):
+            behind[names].append(f"{item[1]} ({field})")
     return [
         f"errata correct the English of {some(cells)}, so the translations now differ from it: {some(names, 8)}. "
         "If the meaning changed, correct those too, or drop the item."

@@ -161,6 +161,9 @@ def test_mistakes_are_refused_drafts_are_kept_and_decisions_can_be_undone(page, 
     page.keyboard.press("Enter")
     assert done(page) == ["dropped"]
     page.keyboard.press("k")
+    page.keyboard.press("a")
+    assert "Saving takes that back" in page.inner_text("[role=alert]")
+    page.keyboard.press("Escape")
     page.keyboard.press("u")
     assert done(page) == [] and page.is_disabled("#download")
 

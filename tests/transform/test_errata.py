@@ -99,8 +99,9 @@ def test_a_correction_for_a_barred_source_or_a_dropped_item_stops_nothing():
 
 def test_correcting_english_alone_names_the_translations_that_differ():
     errata, names = [fix("dog", "wolf", lang="en"), fix("Hunt", "Wolf")], {"en": "English", "de": "German"}
-    assert english_only_warnings(errata, "b", names) == []
-    (warning,) = english_only_warnings(errata, "b", names | {"it": "Italian"})
+    items = {"de": [("test", "0")], "it": [("test", "0")], "ga": []}
+    assert english_only_warnings(errata, "b", names | {"ga": "Irish"}, items.get) == []
+    (warning,) = english_only_warnings(errata, "b", names | {"it": "Italian"}, items.get)
     assert "0 (passage)" in warning and "Italian" in warning and "German" not in warning
 
 

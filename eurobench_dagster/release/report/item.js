@@ -85,15 +85,15 @@ function decisionFields(flag, action, on) {
   const reason = outcome?.status.startsWith(action) ? outcome.reason : ACTIONS[action].reason(flag);
   const answer = row.choices ? element("select", {}, ...row.choices.map((_, place) => new Option(letter(place)))) : element("input", {});
   const hints = {
-    correct: (flag.lang === "en" ? "This changes English alone: the translations keep their text. " : "") + "Shift+Enter starts a new line.",
+    correct: (flag.lang === "en" ? "This changes English alone: the translations keep their text. " : "") + "The answer holds in every language. Shift+Enter starts a new line.",
     accept: "The flag opens again if the row's text changes.",
     drop: row.choices && "Dropping an item moves other items' letters, unless you run eurobench freeze on this release before you build again.",
   };
   return element(
     "div", { className: "actions" },
-    element("p", { className: "high", role: "alert" }),
+    element("p", { className: "high", role: "alert" }, action !== "drop" && outcome?.status === "dropped" && "You dropped this item. Saving takes that back, in every language."),
     element("label", { className: "search" }, "Reason", element("input", { name: "reason", value: reason, dir: "auto", autocomplete: "off" })),
-    action === "correct" && element("label", {}, "Answer for all", Object.assign(answer, { name: "answer", value: correctedKey(flag) })),
+    action === "correct" && element("label", {}, "Answer", Object.assign(answer, { name: "answer", value: correctedKey(flag) })),
     keyed(ACTIONS[action].label.split(" ")[0], "Enter", { type: "submit", className: "primary" }),
     keyed("Cancel", "Esc", { onclick: () => on.open(null) }),
     element("p", {}, hints[action]),
