@@ -63,10 +63,15 @@ def _examples(lang: str, examples_lang: str) -> str:
 def about_settings(lineups: list[list[Entry]]) -> Iterator[str]:
     """Benchmarks may well be prompted differently, but a model's arguments should be the same in those combined."""
     logs = [log for entries in lineups for log, _ in entries if log.settings]
-    for model, own in grouped(logs, lambda log: log.model).items():
-        names = {name for log in own for name in log.settings} - PROMPTING
-        if differing := sorted(name for name in names if len({log.settings.get(name) for log in own}) > 1):
-            yield f"{model} had another {some(differing)} in some benchmarks. Check that it is the same model."
+    varied = {
+        (model, name): own[0]
+        for model, own in grouped(logs, lambda log: log.model).items()
+        for name in {name for log in own for name in log.settings} - PROMPTING
+        if len({log.settings.get(name) for log in own}) > 1
+    }
+    if varied:
+        models, names = _models(list(varied.values())), some(sorted({name for _, name in varied}))
+        yield f"{models} had another {names} in some benchmarks. Check that it is the same model."
 
 
 def about_scores(entries: list[Entry], scores: pl.DataFrame, metric: str) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,29 +16,37 @@ _UNITS = {"": 1, "k": 1_000, "m": 1_000_000}
 
 @dataclass(frozen=True)
 class Checkpoint:
-    run: str  # the model's name, with * for the step
+    run: str  # the model's name or folder, with * for the step
     step: int
 
 
-def step_folder(folder: Path) -> str:
-    """The innermost part of a path that names a step. A bare number doesn't, as it may be a job's."""
-    return next((part for part in reversed(folder.parts) if _NAMED.search(part)), "")
+def step_folder(folder: Path) -> Path:
+    """The path up to its innermost part that names a step. A bare number doesn't, as it may be a job's."""
+    return next((path for path in (folder, *folder.parents) if _NAMED.search(path.name)), Path())
 
 
-def checkpoints(models: Iterable[str]) -> dict[str, Checkpoint]:
-    """Those of the models whose names differ from another's in nothing but the step."""
-    found = {model: checkpoint for model in models if (checkpoint := _checkpoint(model))}
-    sizes = Counter(checkpoint.run for checkpoint in found.values())
-    distinct = Counter(checkpoint.run for checkpoint in set(found.values()))
-    return {model: own for model, own in found.items() if sizes[own.run] == distinct[own.run] > 1}
+def checkpoints(folders: dict[str, Path]) -> dict[str, Checkpoint]:
+    """Of models and their logs' folders, those that differ from another in nothing but the step.
+
+    Names decide first. Where they tell nothing, as those of temporary exports do, the folders do.
+    """
+    by_name = _in_runs({model: model for model in folders})
+    return by_name | _in_runs({model: str(step_folder(own)) for model, own in folders.items() if model not in by_name})
 
 
-def in_step_order(models: list[str]) -> list[str]:
+def in_step_order(models: list[str], steps: dict[str, Checkpoint]) -> list[str]:
     """As they were given, but a run's checkpoints stand together, by step."""
-    steps, runs = checkpoints(models), defaultdict(list)
+    runs = defaultdict(list)
     for model in models:
         runs[steps[model].run if model in steps else model].append(model)
     return [model for own in runs.values() for model in sorted(own, key=lambda m: steps[m].step if m in steps else 0)]
+
+
+def _in_runs(names: dict[str, str]) -> dict[str, Checkpoint]:
+    found = {model: checkpoint for model, name in names.items() if (checkpoint := _checkpoint(name))}
+    sizes = Counter(checkpoint.run for checkpoint in found.values())
+    distinct = Counter(checkpoint.run for checkpoint in set(found.values()))
+    return {model: own for model, own in found.items() if sizes[own.run] == distinct[own.run] > 1}
 
 
 def _checkpoint(model: str) -> Checkpoint | None:

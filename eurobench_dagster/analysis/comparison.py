@@ -13,7 +13,7 @@ from eurobench_dagster.analysis.combined import COMBINED, Part, combined_tables
 from eurobench_dagster.analysis.flagged_items import check_release, is_flagged
 from eurobench_dagster.analysis.level_weights import Weights, level_weights
 from eurobench_dagster.analysis.lineup import Entry, grouped, line_up, named_by_checkpoint
-from eurobench_dagster.analysis.logs import find_logs
+from eurobench_dagster.analysis.logs import Log, find_logs
 from eurobench_dagster.analysis.memorisation import memorisation
 from eurobench_dagster.analysis.pairs import language_gaps, model_differences
 from eurobench_dagster.analysis.positions import position_bias
@@ -38,6 +38,7 @@ class Comparison:
     notes: list[str]
     headlines: dict[tuple[str, str], str]  # the metric that sums up each benchmark and form
     models: list[str]
+    steps: dict[str, Checkpoint]  # by model
     baseline: str | None
     severity: Severity
 
@@ -54,11 +55,9 @@ def compare_logs(paths: Sequence[Path], release: Release | None = None, options:
     lineups = {key: entries for key, same in by_form if (entries := line_up(same, notes))}
     if not lineups:
         raise EuroBenchError("\n".join(["There are no EuroBench samples to compare.", *notes]))
-    places = {log.path: place for place, log in enumerate(logs)}
-    given = _models(
-        sorted((entry for own in lineups.values() for entry in own), key=lambda entry: places[entry[0].path])
-    )
-    models, steps, baseline = in_step_order(given), checkpoints(given), model_named(options.baseline, given)
+    folders = _folders(logs, [log for entries in lineups.values() for log, _ in entries])
+    steps, baseline = checkpoints(folders), model_named(options.baseline, list(folders))
+    models = in_step_order(list(folders), steps)
 
     tables: dict[str, list[Row]] = {name: [] for name in TABLES}
     headlines, parts = {}, []
@@ -85,7 +84,13 @@ def compare_logs(paths: Sequence[Path], release: Release | None = None, options:
             [lineups[part["benchmark"], part["form"]] for part in tables["combined_parts"]]
         )
     notes += [f"{COMBINED} score: {remark}" for remark in remarks]
-    return Comparison(tables, list(dict.fromkeys(notes)), headlines, models, baseline, options.severity)
+    return Comparison(tables, list(dict.fromkeys(notes)), headlines, models, steps, baseline, options.severity)
+
+
+def _folders(given: list[Log], named: list[Log]) -> dict[str, Path]:
+    """A folder of each model, in the order in which the logs were given."""
+    models = {log.path: log.model for log in named}
+    return {models[log.path]: log.path.parent for log in given if log.path in models}
 
 
 def _samples(entries: list[Entry], release: Release | None, severity: Severity) -> pl.DataFrame:

@@ -30,12 +30,12 @@ def named_by_checkpoint(logs: list[Log]) -> list[Log]:
     """Tells a model's checkpoints apart across all benchmarks, so that a name means the same weights in each."""
     by_model = grouped(logs, lambda log: log.model)
     revisions = {model: {log.settings.get(_REVISION) for log in own if log.settings} for model, own in by_model.items()}
-    folders = {model: {step_folder(_folder(log)) for log in own} for model, own in by_model.items()}
+    folders = {model: {step_folder(_folder(log)).name for log in own} for model, own in by_model.items()}
 
     def named(log: Log) -> Log:
         if len(revisions[log.model]) > 1 and _REVISION in log.settings:
             return _labelled(log, f"{_REVISION}={log.settings[_REVISION]}")
-        return _labelled(log, step_folder(_folder(log)) if len(folders[log.model]) > 1 else "")
+        return _labelled(log, step_folder(_folder(log)).name if len(folders[log.model]) > 1 else "")
 
     return [named(log) for log in logs]
 

@@ -9,6 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from eurobench_dagster.analysis.comparison import Comparison
+from eurobench_dagster.analysis.rows import split
 from eurobench_dagster.analysis.summary import Figure, Grid, grids
 from eurobench_dagster.analysis.tables import ALPHA, NONE, Cell, Table, printable, sections
 from eurobench_dagster.errors import some
@@ -38,7 +39,8 @@ def _in_the_details(comparison: Comparison) -> Iterator[str]:
     """What would change one's reading of the summary, and doesn't show in it."""
     tables = comparison.tables
     unparsed = [row for row in tables["scores"] if (row["unparsed"] or 0) > _MANY_UNPARSED]
-    signals = [row for row in tables["memorisation"] if row["p_holm"] is not None and row["p_holm"] < ALPHA]
+    probes = split(tables["memorisation"], "benchmark", "form", "model")  # among many, some would fire by chance
+    signals = [row for row in tables["memorisation"] if row["p"] is not None and row["p_holm"] * len(probes) < ALPHA]
     for rows, what in ((unparsed, f"over {_MANY_UNPARSED:.0%} unparsed replies"), (signals, "a memorisation signal")):
         if rows:
             yield f"{what} for {some(dict.fromkeys(row['model'] + ' on ' + row['benchmark'] for row in rows), 2)}."

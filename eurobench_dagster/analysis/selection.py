@@ -51,6 +51,8 @@ def model_pairs(models: list[str], baseline: str | None, notes: list[str]) -> li
         notes.append(f"the baseline, {baseline}, has no log, so no models are compared.")
         return []
     if len(models) > MAX_ALL_PAIRS:
-        notes.append(f"with over {MAX_ALL_PAIRS} models, only the first, {models[0]}, is compared with the others.")
+        notes.append(
+            f"only the first, {models[0]}, of over {MAX_ALL_PAIRS} models is compared with the rest. See --baseline."
+        )
         return [(models[0], other) for other in models[1:]]
     return list(combinations(models, 2))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from eurobench_dagster.analysis.checkpoints import Checkpoint, checkpoints
+from eurobench_dagster.analysis.checkpoints import Checkpoint
 from eurobench_dagster.analysis.combined import COMBINED
 from eurobench_dagster.analysis.comparison import Comparison
 from eurobench_dagster.analysis.rows import Row, language_order, split
@@ -41,7 +41,7 @@ class Grid:
 
 def summary_rows(comparison: Comparison) -> list[Row]:
     """A flat row for each score in the summary, with the JSON's values. All have the same keys."""
-    tables, steps = comparison.tables, checkpoints(comparison.models)
+    tables, steps = comparison.tables, comparison.steps
 
     def rows_of(name: str, combined: str) -> list[Row]:
         own = [row for row in tables[name] if row["metric"] == comparison.headlines[row["benchmark"], row["form"]]]
@@ -84,7 +84,7 @@ def grids(comparison: Comparison) -> list[Grid]:
 
 def _grids(comparison: Comparison, rows: list[Row]) -> Iterator[Grid]:
     """Partial languages and cross-lingual tasks stand apart, as do scores without flagged items and differences."""
-    subject, steps = _subject(comparison, rows[0]), checkpoints(comparison.models)
+    subject, steps = _subject(comparison, rows[0]), comparison.steps
     severities = " or ".join(SEVERITIES[: SEVERITIES.index(comparison.severity) + 1])
     views = {
         "": _score,

@@ -1,8 +1,15 @@
+from pathlib import Path
+
 import pytest
 
-from eurobench_dagster.analysis.checkpoints import checkpoints, in_step_order
+from eurobench_dagster.analysis.checkpoints import checkpoints as by_name_and_folder
+from eurobench_dagster.analysis.checkpoints import in_step_order
 from eurobench_dagster.errors import EuroBenchError
 from tests.analysis.written import LATER, Compared, samples, write_log, write_run
+
+
+def checkpoints(names):
+    return by_name_and_folder(dict.fromkeys(names, Path("results")))
 
 
 @pytest.mark.parametrize(
@@ -16,7 +23,7 @@ from tests.analysis.written import LATER, Compared, samples, write_log, write_ru
 def test_steps_are_recognised_and_ordered_as_numbers(names):
     first, last, middle = given = [names.format(step) for step in (1000, 10000, 2000)]
     assert [found.step for found in checkpoints(given).values()] == [1000, 10000, 2000]
-    assert in_step_order(["other", *given, "final"]) == ["other", first, middle, last, "final"]
+    assert in_step_order(["other", *given, "final"], checkpoints(given)) == ["other", first, middle, last, "final"]
 
 
 def test_thousands_may_be_abbreviated():
@@ -33,6 +40,15 @@ def test_thousands_may_be_abbreviated():
 )  # fmt: skip
 def test_other_numbers_are_no_steps(names):
     assert checkpoints(names) == {}
+
+
+def test_folders_give_the_steps_of_models_whose_names_tell_nothing(tmp_path):
+    for folder in ("step10/export-f3", "step9/export-a7"):
+        write_log(tmp_path / folder, samples("10"))
+    found = Compared(tmp_path / "step10", tmp_path / "step9")
+    assert [(row["model"], row["step"]) for row in found.all("runs")] == [("export-a7", 9), ("export-f3", 10)]
+    write_log(tmp_path / "step9/another", samples("10"))
+    assert {row["step"] for row in Compared(tmp_path).all("runs")} == {None}
 
 
 def test_checkpoints_never_merge_across_languages_or_benchmarks(tmp_path):
