@@ -179,7 +179,12 @@ def main() -> None:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     rng = random.Random(arguments.seed)
     for file in (file for file in files if file.rows.height >= LEAST_ROWS):
-        others = [other for other in everything if other.benchmark == file.benchmark and other.lang != file.lang]
+        others = [
+            other
+            for other in everything
+            if other.benchmark == file.benchmark and other.lang != file.lang
+            if file.rows.join(other.rows, on=ITEM, how="semi").height > 0.9 * file.rows.height
+        ]
         for kind, count, caught, lost in measure(build, file, rng.choice(others) if others else None, rng):
             for name in [kind] + [f"{kind}, {file.lang}"] * (kind == "one row: answer swapped"):
                 totals[name].update(planted=count, caught=caught, lost=lost)

@@ -1,14 +1,14 @@
 """Measures how well any row's text fits any English item, from its lengths and from the words that it should have."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eurobench_dagster.quality.alignment.arrays import Ints, log
-from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid
+from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log
+from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid, Side
 from eurobench_dagster.quality.alignment.lexicon import Lexicon
 from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
 
@@ -17,17 +17,20 @@ WHOLE = 3  # passage, question and options: the fields that make up a row
 _LANES = 6  # of 64 bits
 _SURE = 25  # the Dice score from which a word is expected in English
 _MET, _MISSED = 18, 9  # what an expected word adds if it is there, and takes if not
+_UNSAID = 3  # what an English word takes that no word stands for
+_SAME_LENGTH = 12
 
 
 class _Prints(NamedTuple):
-    """Arrays whose last two axes are rows and fields."""
+    """By row and field."""
 
-    bits: NDArray[np.uint64]  # a bit for each English stem
+    bits: NDArray[np.uint64]  # a bit for each English stem, with the lanes as the first axis
     count: Ints  # of bits
     size: Ints  # logarithm of the length, or 0
+    options: Ints  # the sizes of the options, sorted, so that their order doesn't matter
 
     def at(self, rows: Ints | slice) -> "_Prints":
-        return _Prints(self.bits[:, rows], self.count[rows], self.size[rows])
+        return _Prints(self.bits[:, rows], self.count[rows], self.size[rows], self.options[rows])
 
 
 @dataclass(frozen=True)
@@ -36,27 +39,16 @@ class Fit:
 
     ours: _Prints
     english: _Prints
-    option_sizes: tuple[Ints, Ints]  # sorted, so that their order doesn't matter
 
     @classmethod
     def of(cls, grid: Grid, lexicon: Lexicon) -> "Fit":
-        english = grid.english.words
-        counts = np.bincount(english.stem, minlength=2**STEM_BITS)
-        common = max(8, len(english.stem) // 400)
-        meaning = np.full(2**STEM_BITS, -1, np.int32)
-        sure = np.flatnonzero(lexicon.dice >= _SURE)[::-1]
+        english, telling = _english_prints(grid.english)
+        sure = np.flatnonzero(lexicon.dice >= _SURE)[::-1]  # the best meaning is written last
+        # A word without a meaning may be a name, a number or a cognate, and so stands for itself.
+        meaning = np.arange(2**STEM_BITS, dtype=np.int32)
         meaning[lexicon.stem[sure]] = lexicon.meaning[sure]
-        ours = grid.ours.words
-        meant = meaning[ours.stem]
-        expected = ours._replace(stem=np.where(meant < 0, ours.stem, meant))
-        seen = counts[expected.stem]
-        # An unknown word that English has too may be a name, a number or a cognate, or be so by chance.
-        sides = [
-            _prints(expected.where((seen > 0) & (seen <= common)), grid.ours.sizes),
-            _prints(english.where(counts[english.stem] <= common), grid.english.sizes),
-        ]
-        sizes = [np.sort(side.size[:, WHOLE:], axis=1) for side in sides]
-        return cls(sides[0], sides[1], (sizes[0], sizes[1]))
+        expected = grid.ours.words._replace(stem=meaning.take(grid.ours.words.stem))
+        return cls(_prints(expected.where(telling.take(expected.stem)), grid.ours.sizes), english)
 
     @cached_property
     def own(self) -> Ints:
@@ -66,14 +58,37 @@ class Fit:
         """Each field of `rows` against that of the English `items`."""
         ours, theirs = self.ours.at(rows), self.english.at(items)
         lengths = _by_length(ours.size, theirs.size)
-        lengths[:, OPTIONS] = _by_length(self.option_sizes[0][rows], self.option_sizes[1][items]).sum(axis=1) // 2
-        return lengths + _by_words(ours, theirs)
+        lengths[:, OPTIONS] = _by_length(ours.options, theirs.options).sum(axis=1) // 2
+        met = np.bitwise_count(ours.bits & theirs.bits).sum(axis=0, dtype=np.int16)
+        return lengths + np.clip(_by_words(met, ours.count, theirs.count), -80, 100) * (theirs.size > 0)
 
-    def against_all(self, rows: Ints, field: int) -> Ints:
-        """One field of each of `rows` against that of every English item."""
-        ours = _Prints(*(part[..., rows, field, None] for part in self.ours))
-        theirs = _Prints(*(np.ascontiguousarray(part[..., None, :, field]) for part in self.english))
-        return _by_length(ours.size, theirs.size) + _by_words(ours, theirs)
+    def homes(self, rows: Ints, field: int) -> tuple[Ints, Ints]:
+        """The English item that one field of each of `rows` fits best, and the score. Long texts get no advantage."""
+        ours, theirs = self.ours, self.english
+        lanes, counts = np.ascontiguousarray(theirs.bits[:, :, field]), theirs.count[:, field]
+        found = []
+        for row in rows.tolist():
+            count = ours.count[row, field]
+            met = np.bitwise_count(lanes & ours.bits[:, row, field, None]).sum(axis=0, dtype=np.uint8)
+            near = np.flatnonzero(met >= (met.max() + 1) // 2)
+            score = _by_words(met[near].astype(np.int64), count, counts[near]) - _UNSAID * (counts[near] - met[near])
+            score += _by_length(ours.size[row, field], theirs.size[near, field])
+            found.append((near[score.argmax()], score.max()))
+        homes, scores = np.array(found, np.int64).reshape(-1, 2).T
+        return homes, scores
+
+    def at_best(self, field: int) -> Ints:
+        """The most that each row can score in `homes`."""
+        return _MET * self.ours.count[:, field] + _SAME_LENGTH
+
+
+@lru_cache(2)
+def _english_prints(english: Side) -> tuple[_Prints, Mask]:
+    """Also which stems are telling: English has them, but not everywhere."""
+    words = english.words
+    counts = np.bincount(words.stem, minlength=2**STEM_BITS)
+    telling = (counts > 0) & (counts <= max(8, len(words.stem) // 400))
+    return _prints(words.where(telling[words.stem]), english.sizes), telling
 
 
 def _prints(words: Words, sizes: Ints) -> _Prints:
@@ -82,15 +97,14 @@ def _prints(words: Words, sizes: Ints) -> _Prints:
     np.bitwise_or.at(bits.ravel(), lane * sizes.size + words.text, np.uint64(1) << bit)
     bits = np.insert(bits, OPTIONS, np.bitwise_or.reduce(bits[:, :, OPTIONS:], axis=2), axis=2)
     sizes = np.insert(sizes, OPTIONS, sizes[:, OPTIONS:].sum(axis=1), axis=1)
-    return _Prints(bits, np.bitwise_count(bits).sum(axis=0, dtype=np.int64), log(sizes + 8) * (sizes > 0))
+    logs = log(sizes + 8) * (sizes > 0)
+    return _Prints(bits, np.bitwise_count(bits).sum(axis=0, dtype=np.int64), logs, np.sort(logs[:, WHOLE:], axis=1))
 
 
 def _by_length(ours: Ints, theirs: Ints) -> Ints:
-    return np.maximum(12 - np.abs(ours - theirs) // 2, -35) * (ours > 0) * (theirs > 0)
+    return np.maximum(_SAME_LENGTH - (np.abs(ours - theirs) >> 1), -35) * ((ours > 0) & (theirs > 0))
 
 
-def _by_words(ours: _Prints, theirs: _Prints) -> Ints:
-    met = sum(np.bitwise_count(a & b).astype(np.int16) for a, b in zip(ours.bits, theirs.bits, strict=True))
-    by_chance = ours.count * theirs.count // (64 * _LANES)
-    score = _MET * (met - by_chance) - _MISSED * (ours.count - met)
-    return np.clip(score, -80, 100) * (theirs.size > 0)
+def _by_words(met: Ints, ours: Ints, theirs: Ints) -> Ints:
+    """From the number of stems that both have, and that each has."""
+    return _MET * (met - ours * theirs // (64 * _LANES)) - _MISSED * (ours - met)

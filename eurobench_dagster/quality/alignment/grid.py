@@ -1,7 +1,8 @@
 """Lays a source's texts beside English's: a row for each English item, and a column for each field."""
 
+import threading
+from collections import deque
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -18,11 +19,36 @@ _READ_OF_OPTION = 160
 _MOST_ROWS = 6000  # in a longer file, rows that the benchmark doesn't use count only by their lengths and keys
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Side:
     texts: pl.DataFrame  # a column for each field; "" where there is no text
     sizes: Ints
     words: Words  # `text` counts the cells row by row
+
+
+class _Reference:
+    """What is known of English. Every language of a benchmark brings the same frame, so it is worked out once."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        self.rows, self.width = rows, rows.select(pl.col("choices").list.len().max()).item()
+        texts = _fields(rows, self.width)
+        sizes = _sizes(texts)
+        self.heads = np.minimum(sizes, [_READ.get(name, _READ_OF_OPTION) for name in texts.columns])
+        self.side = Side(texts, sizes, _words(texts, self.heads))
+        first_use = pl.when(pl.col("passage") != "").then(pl.col("index").min().over("passage")).otherwise("index")
+        self.unit = texts.with_row_index().select(first_use).to_series().to_numpy().astype(np.int64)
+        self.fixed = np.isin(texts.columns, fixed_fields(rows))
+
+    @staticmethod
+    def of(rows: pl.DataFrame) -> "_Reference":
+        with _PREPARING:
+            if not (found := next((known for known in _RECENT if known.rows is rows), None)):
+                _RECENT.append(found := _Reference(rows))
+        return found
+
+
+_RECENT: deque[_Reference] = deque(maxlen=2)
+_PREPARING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -53,40 +79,31 @@ def lay_out(rows: pl.DataFrame, english: pl.DataFrame) -> Grid:
 
     English rows with a `fault` are not wanted, but they make stretches contiguous.
     """
+    reference = _Reference.of(english)
     rows = english.select(ITEM).join(rows.with_row_index("row"), on=ITEM, how="left", maintain_order="left")
-    width = english.select(pl.col("choices").list.len().max()).item()
-    theirs, ours = _fields(english, width), _fields(rows, width)
-    english_sizes, letters = _sizes(theirs), _sizes(ours)
-    listed = rows["offered"].fill_null(False).to_numpy()
-    present = listed & letters.any(axis=1)
-    in_file = rows["row"].arg_sort(nulls_last=True).head(rows["row"].count()).to_numpy().astype(np.int64)
-    wanted = listed & english["fault"].is_null().to_numpy()
+    texts, expected = _fields(rows, reference.width), reference.side.sizes
+    letters, listed = _sizes(texts), rows["offered"].fill_null(False).to_numpy()
+    present, wanted = listed & letters.any(axis=1), listed & english["fault"].is_null().to_numpy()
     read = listed if listed.sum() <= _MOST_ROWS else wanted
-    # Both sides are read up to the same share of their length.
-    limits = np.array([_READ.get(name, _READ_OF_OPTION) for name in theirs.columns])
-    heads = letters * np.minimum(english_sizes, limits) // np.maximum(english_sizes, 1) * read[:, None]
+    heads = letters * reference.heads // np.maximum(expected, 1) * read[:, None]  # the same share as of English
     # A script with a character for each syllable is short in letters, but not its numbers: bytes compare better.
-    dense = 10 * letters[present].sum() < 7 * english_sizes[present].sum()
-    sizes = _sizes(ours, in_bytes=True) if dense else letters
-    first_use = pl.when(pl.col("passage") != "").then(pl.col("index").min().over("passage")).otherwise("index")
-    fixed = fixed_fields(english)
+    dense = 10 * letters[present].sum() < 7 * expected[present].sum()
+    sizes = _scaled(_sizes(texts, in_bytes=True) if dense else letters, expected)
+    in_file = rows["row"].arg_sort(nulls_last=True).head(rows["row"].count()).to_numpy().astype(np.int64)
     return Grid(
         items=rows.select(*ITEM, "line"),
-        english=Side(theirs, english_sizes, _english_words(_joined(theirs, np.minimum(english_sizes, limits)))),
-        ours=Side(ours, _scaled(sizes, english_sizes), words_of(_joined(ours, heads))),
+        english=reference.side,
+        ours=Side(texts, sizes, _words(texts, heads)),
         listed=listed,
         present=present,
-        orders=[np.arange(rows.height)] + ([] if (np.diff(in_file) == 1).all() else [in_file]),
         wanted=wanted,
         read=read,
-        key=english["answer"].to_numpy() if width else np.full(english.height, -1),
+        orders=[np.arange(rows.height)] + ([] if (np.diff(in_file) == 1).all() else [in_file]),
+        key=english["answer"].to_numpy() if reference.width else np.full(english.height, -1),
         key_differs=(rows["answer"] != english["answer"]).fill_null(False).to_numpy(),
-        unit=theirs.with_row_index().select(first_use).to_series().to_numpy().astype(np.int64),
-        fixed=np.array([name in fixed for name in theirs.columns]),
+        unit=reference.unit,
+        fixed=reference.fixed,
     )
-
-
-_english_words = lru_cache(2)(words_of)  # every language of a benchmark asks for the same
 
 
 def _fields(rows: pl.DataFrame, width: int) -> pl.DataFrame:
@@ -98,12 +115,11 @@ def _sizes(texts: pl.DataFrame, in_bytes: bool = False) -> Ints:
     return texts.select(pl.all().str.len_bytes() if in_bytes else pl.all().str.len_chars()).to_numpy().astype(np.int64)
 
 
-def _joined(texts: pl.DataFrame, read: Ints) -> str:
-    heads = [
-        pl.col(name).str.slice(0, pl.Series(read[:, column])).str.replace_all("\0", " ", literal=True)
-        for column, name in enumerate(texts.columns)
-    ]
-    return str(texts.select(pl.concat_str(*heads, pl.lit(""), separator="\0").str.join("")).item())
+def _words(texts: pl.DataFrame, heads: Ints) -> Words:
+    """Those in the first `heads` characters of each cell."""
+    cells = pl.concat(column.str.slice(0, pl.Series(heads[:, place])) for place, column in enumerate(texts))
+    row_by_row = np.arange(heads.size).reshape(heads.shape[::-1]).T.ravel()
+    return words_of(cells.gather(row_by_row))
 
 
 def _scaled(sizes: Ints, english: Ints) -> Ints:

@@ -22,7 +22,7 @@ _KIN = [
 _NO_LANGUAGE = "zxx"
 _ENOUGH_TO_TELL = 16  # rows
 _VOTE, _RUN = 30, 10  # a run has so many more votes for another language than against
-_EVERY, _WINDOW, _ODDEST = 64, 8, 10  # rows between probes; rows in a window, and how many odd windows are probed
+_EVERY, _WINDOW, _ODDEST = 128, 8, 8  # rows between probes; rows in a window, and how many odd windows are probed
 _NOT_PROSE = re.compile(r"\$[^$]*\$|\\\w+|[\d\s_{}^=+*/<>|()\[\]]+")
 _LOADING = threading.Lock()
 
@@ -35,6 +35,8 @@ def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], 
     own = _kin(lang)
     known = not own.isdisjoint(identifier.labels) and not lang.endswith("-Latn")
     for columns in (slice(QUESTION, None), slice(PASSAGE, QUESTION)):
+        if not grid.ours.sizes[:, columns].any():
+            continue
         reader = _Reader(grid, columns, own, identifier)
         for order in grid.orders:
             order = order[(grid.read & ~taken & reader.has_text)[order]]
@@ -82,13 +84,12 @@ class _Reader:
             return {}
         usual, words = (np.add.reduceat(each[order], windows) for each in (self.usual, self.words))
         oddest = windows[np.argsort(usual // (words + 1), kind="stable")[:_ODDEST]] + _WINDOW // 2
-        waiting, votes = [*range(0, len(order), _EVERY), *oddest.tolist(), *(oddest - 1).tolist()], {}
+        waiting, votes = [*range(0, len(order), _EVERY), *oddest.tolist()], {}
         while waiting:
             if 0 <= (place := waiting.pop()) < len(order) and place not in votes:
                 votes[place] = vote = self._label(int(order[place]))
                 if vote not in self.own:
-                    reach = 3 if vote else 1
-                    waiting += range(place - reach, place + reach + 1)
+                    waiting += range(place - 3, place + 4) if vote else [place + 1]
         return votes
 
     def pooled(self, rows: Ints) -> str:
@@ -101,7 +102,7 @@ class _Reader:
         return self.labels[row]
 
     def _prose(self, row: int) -> str:
-        return _NOT_PROSE.sub(" ", " ".join(texts[row][-240:] for texts in self.texts))[:200]
+        return _NOT_PROSE.sub(" ", " ".join(texts[row][-200:] for texts in self.texts))[:160]
 
     def _identify(self, prose: str) -> str:
         label = self.identifier.classify(prose)[0] if len(prose.encode()) >= 30 else ""

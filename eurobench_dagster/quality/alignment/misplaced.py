@@ -19,7 +19,10 @@ _NEAR = [1, -1]  # offsets that are always tried; single rows that find their it
 _WRONG_KEY = 50  # what a key that differs adds to a row's evidence
 _SOUGHT = 300  # texts of a field whose item is sought, the worst first
 _LIST_MARK = re.compile(r"[,;] |[，、；،]")
-Q = {"own": -30, "home": 60, "gap": 110}
+_POOR = -15  # a text that fits its own item better than this is not astray
+# By field: how much better it must fit another item, and how well. Many items have similar options.
+_BETTER, _LEAST = (85, 85, 110), (-10, -10, 20)
+_BETTER_AS_COPY = 45
 
 
 class Stray(NamedTuple):
@@ -32,14 +35,13 @@ def strays(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
     """The texts among `rows` that fit their own item badly, and another one well."""
     for field in range(WHOLE):
         own = fit.own[:, field]
-        suspects = np.flatnonzero(rows & (own <= Q["own"]))
+        least = np.maximum(own + _BETTER[field], _LEAST[field])
+        suspects = np.flatnonzero(rows & (own <= _POOR) & (fit.at_best(field) >= least))
         suspects = suspects[np.argsort(own[suspects], kind="stable")[:_SOUGHT]]
-        for start in range(0, len(suspects), 20):
-            batch = suspects[start : start + 20]
-            scores = fit.against_all(batch, field)
-            for row, home, best in zip(batch.tolist(), scores.argmax(axis=1).tolist(), scores.max(axis=1), strict=True):
-                if best >= Q["home"] and best - own[row] >= Q["gap"]:
-                    yield Stray(row, field, home)
+        homes, scores = fit.homes(suspects, field)
+        found = scores >= least[suspects]
+        for row, home in zip(suspects[found].tolist(), homes[found].tolist(), strict=True):
+            yield Stray(row, field, home)
 
 
 def shift_tracks(grid: Grid, fit: Fit, found: list[Stray]) -> Iterator[Track]:
@@ -77,7 +79,7 @@ def split_options(grid: Grid, rows: Mask) -> Iterator[Fault]:
     """Each English option is a list, and the translation has the entries of one list as its options."""
     sizes, expected = grid.ours.sizes[:, OPTIONS:], grid.english.sizes[:, OPTIONS:]
     counts = (expected > 0).sum(axis=1)
-    short = (sizes.sum(axis=1) * counts * 2 < expected.sum(axis=1) * (counts + 3)) & (sizes > 0).any(axis=1)
+    short = (sizes.sum(axis=1) * np.maximum(counts, 3) < 2 * expected.sum(axis=1)) & sizes.any(axis=1)
     for row in np.flatnonzero(rows & short & (counts > 1)).tolist():
         count = int(counts[row])
         ours, theirs = (side.texts.row(row)[OPTIONS : OPTIONS + count] for side in (grid.ours, grid.english))
@@ -87,14 +89,29 @@ def split_options(grid: Grid, rows: Mask) -> Iterator[Fault]:
 
 
 def other_items(grid: Grid, fit: Fit, found: list[Stray], rows: Mask) -> Iterator[Fault]:
-    for row, field, home in [*found, *_twins(grid, fit, rows)]:
+    found = [*found, *_copied(grid, fit), *_contradicting(grid, fit, rows)]
+    for row, field, home in {stray[:2]: stray for stray in found}.values():
         if rows[row]:
             options = LETTERS[: np.count_nonzero(grid.ours.sizes[row, OPTIONS:])]
             fields = [["passage"], ["question"], options][field]
             yield from (Fault(row, name, "other_item", "high", f"belongs to {grid.name(home)}") for name in fields)
 
 
-def _twins(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
+def _copied(grid: Grid, fit: Fit) -> Iterator[Stray]:
+    """A text that another row has too, where it fits much better."""
+    for field, columns in enumerate(FIELDS.values()):
+        own = fit.own[:, field]
+        if not (poor := grid.read & (own <= _POOR)).any():
+            continue
+        marks = grid.ours.texts[:, columns].hash_rows().to_numpy()  # only compared, so any hash will do
+        twins = np.flatnonzero(grid.read & np.isin(marks, marks[poor]))
+        best = {marks[twin]: int(twin) for twin in twins[np.argsort(own[twins], kind="stable")]}
+        for row in np.flatnonzero(poor).tolist():
+            if own[home := best[marks[row]]] >= max(own[row] + _BETTER_AS_COPY, 0):
+                yield Stray(row, field, home)
+
+
+def _contradicting(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
     """One question for two items that English tells apart by a word, and that offer the same options or nearly."""
     if grid.shape[1] == OPTIONS or grid.fixed[QUESTION]:
         return

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask
@@ -38,10 +39,12 @@ class Words(NamedTuple):
         return Words(*(column[keep] for column in self))
 
 
-def words_of(joined: str) -> Words:
-    """`joined` is the texts, each followed by a NUL."""
+def words_of(texts: pl.Series) -> Words:
     letters, kinds = _tables()
-    codes = letters.take(np.frombuffer(joined.encode("utf-16-le") + b" \0" * _STEM, np.uint16))
+    joined = texts.str.join("\0").item()
+    if joined.count("\0") >= len(texts):  # a text has one of its own
+        return words_of(texts.str.replace_all("\0", " ", literal=True))
+    codes = letters.take(np.frombuffer(f"{joined}\0{' ' * _STEM}".encode("utf-16-le"), np.uint16))
     codes = codes[codes != _SKIP]
     kind = kinds.take(codes)
     first = kind != 0
