@@ -8,11 +8,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, AlignmentCheck, Language
-from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log
+from eurobench_dagster.quality.alignment.arrays import Ints, Mask
 from eurobench_dagster.quality.alignment.grid import PASSAGE, QUESTION, Grid
 from eurobench_dagster.quality.alignment.runs import Stretch, Track, stretches_in
+from eurobench_dagster.quality.alignment.words import STEM_BITS
 
 # Relatives that the identifier cannot be trusted to tell apart, by our codes and by its own.
 _KIN = [
@@ -22,7 +24,8 @@ _KIN = [
 _NO_LANGUAGE = "zxx"
 _ENOUGH_TO_TELL = 16  # rows
 _VOTE, _RUN = 30, 10  # a run has so many more votes for another language than against
-_EVERY, _WINDOW, _ODDEST = 128, 8, 8  # rows between probes; rows in a window, and how many odd windows are probed
+_EVERY = 128  # one row in so many is always read
+_WINDOW, _PATIENCE = 8, 8  # rows in a window; odd windows that turn out sound before a short search ends
 _NOT_PROSE = re.compile(r"\$[^$]*\$|\\\w+|[\d\s_{}^=+*/<>|()\[\]]+")
 _LOADING = threading.Lock()
 
@@ -67,29 +70,34 @@ class _Reader:
         chosen = np.zeros(grid.shape[1], bool)
         chosen[columns] = True
         chosen &= ~grid.fixed
-        self.texts = [texts for texts, used in zip(grid.ours.texts, chosen, strict=True) if used]
+        tails = [pl.lit(""), *(pl.nth(column).str.tail(160) for column in np.flatnonzero(chosen).tolist())]
+        self.texts = grid.ours.texts.select(pl.concat_str(tails, separator=" ")).to_series()
         self.has_text = grid.ours.sizes[:, chosen].any(axis=1)
         self.labels: dict[int, str] = {}
-        # Rows in another language have few of the file's common words.
-        words = grid.ours.words.where(chosen[grid.ours.words.text % grid.shape[1]])
-        rows = words.text // grid.shape[1]
-        self.words = np.bincount(rows, minlength=grid.shape[0])
-        usual = np.concatenate([[0], np.cumsum(log(np.bincount(words.stem)[words.stem]))])
-        self.usual = np.diff(usual[np.cumsum(self.words)], prepend=0)
+        self.usual = _usual_words(grid, chosen)
 
     def survey(self, order: Ints) -> dict[int, str]:
         """The label of each place that was read; "" if it has too little prose."""
-        windows = np.arange(0, len(order), _WINDOW)
-        if not len(windows):
-            return {}
-        usual, words = (np.add.reduceat(each[order], windows) for each in (self.usual, self.words))
-        oddest = windows[np.argsort(usual // (words + 1), kind="stable")[:_ODDEST]] + _WINDOW // 2
-        waiting, votes = [*range(0, len(order), _EVERY), *oddest.tolist()], {}
-        while waiting:
-            if 0 <= (place := waiting.pop()) < len(order) and place not in votes:
-                votes[place] = vote = self._label(int(order[place]))
-                if vote not in self.own:
-                    waiting += range(place - 3, place + 4) if vote else [place + 1]
+        rows, votes = order.tolist(), dict[int, str]()
+
+        def read_on(start: int) -> str:
+            waiting = [start]
+            while waiting:
+                if 0 <= (place := waiting.pop()) < len(rows) and place not in votes:
+                    votes[place] = vote = self._label(rows[place])
+                    if vote not in self.own:
+                        waiting += range(place - 3, place + 4) if vote else [place + 1]
+            return votes[start]
+
+        starts, patience = np.arange(0, len(rows), _WINDOW), _PATIENCE + len(rows) // 200
+        for start in starts[:: _EVERY // _WINDOW].tolist():
+            read_on(start)
+        # Another language lacks many of the file's most usual words.
+        usual = np.bitwise_count(np.bitwise_or.reduceat(self.usual[order], starts)) if rows else starts
+        for start in starts[np.argsort(usual, kind="stable")].tolist():
+            patience -= read_on(min(start + _WINDOW // 2, len(rows) - 1)) in self.own
+            if not patience:
+                break
         return votes
 
     def pooled(self, rows: Ints) -> str:
@@ -102,11 +110,24 @@ class _Reader:
         return self.labels[row]
 
     def _prose(self, row: int) -> str:
-        return _NOT_PROSE.sub(" ", " ".join(texts[row][-200:] for texts in self.texts))[:160]
+        return _NOT_PROSE.sub(" ", self.texts[row][:300])[:120]
 
     def _identify(self, prose: str) -> str:
         label = self.identifier.classify(prose)[0] if len(prose.encode()) >= 30 else ""
         return "" if label == _NO_LANGUAGE else label
+
+
+def _usual_words(grid: Grid, columns: Mask) -> Ints:
+    """For each row, a bit for each of the file's most frequent stems that it has."""
+    words, (height, width) = grid.ours.words, grid.shape
+    words = words.where(np.tile(columns, height).take(words.text))
+    counts = np.bincount(words.stem, minlength=2**STEM_BITS)
+    stems = np.flatnonzero(counts > 1)
+    frequent = stems[np.argsort(-counts[stems], kind="stable")[:32]]
+    bit, bits = np.zeros_like(counts), np.zeros(height, np.int64)
+    bit[frequent] = 1 << np.arange(len(frequent))
+    np.bitwise_or.at(bits, words.text // width, bit.take(words.stem))
+    return bits
 
 
 @cache

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurobench_dagster.quality.alignment.arrays import Ints, distinct, spans, tally
+from eurobench_dagster.quality.alignment.arrays import PLACE_BITS, Ints, Mask, places, tally
 from eurobench_dagster.quality.alignment.grid import PASSAGE, Grid
 from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
 
 _BAND = 3  # a word meets the English words that are at most so far from its own place
 _MEANINGS = 3  # kept for each stem
 _LEAST_DICE = 3  # percent
+_COMMON, _FEW = 6, 40  # a word in over a sixth of the items, and in more than a few, says nothing
+_ITEM_BITS = 63 - STEM_BITS - PLACE_BITS
 _LOW = 2**STEM_BITS - 1
 
 
@@ -20,6 +22,7 @@ class Lexicon(NamedTuple):
     stem: Ints
     meaning: Ints  # an English stem
     dice: Ints  # percent
+    common: tuple[Mask, Mask]  # for each of our stems and each English one: it is in too many items to tell any apart
 
 
 def learn(grid: Grid) -> Lexicon:
@@ -27,28 +30,34 @@ def learn(grid: Grid) -> Lexicon:
     height, width = grid.shape
     usable = np.repeat(grid.read[:, None], width, axis=1)
     usable[:, PASSAGE] &= grid.unit == np.arange(height)
-    ours, theirs = (side.words.where(usable.ravel()[side.words.text]) for side in (grid.ours, grid.english))
-    unit = np.repeat(grid.unit, width)
-    our_counts, their_counts = item_counts(ours, unit), item_counts(theirs, unit)
-    ours = ours.where(our_counts[ours.stem] > 1)
+    unit, most = np.repeat(grid.unit, width), max(_FEW, int(grid.read.sum()) // _COMMON)
+    ours, theirs = (side.words.where(usable.ravel().take(side.words.text)) for side in (grid.ours, grid.english))
+    (firsts, our_counts), (_, their_counts) = _first_uses(ours, unit), _first_uses(theirs, unit)
+    common = our_counts > most, their_counts > most
+    ours = ours.where(firsts[((our_counts > 1) & ~common[0]).take(ours.stem.take(firsts))])
+    theirs = theirs.where(~common[1].take(theirs.stem))
 
     lengths = np.bincount(theirs.text, minlength=height * width)
-    length = lengths[ours.text]
+    length = lengths.take(ours.text)
     met = np.minimum(length, 2 * _BAND + 1)
-    starts = (np.cumsum(lengths) - lengths)[ours.text] + np.clip(ours.place * length // 100 - _BAND, 0, length - met)
-    word, other = spans(starts, met)
-    meetings = (ours.stem << 2 * STEM_BITS | unit[ours.text])[word] | (theirs.stem << STEM_BITS)[other]
-    pairs = distinct(meetings) >> STEM_BITS
+    starts = (np.cumsum(lengths) - lengths).take(ours.text)
+    starts += np.clip(ours.place * length // 100 - _BAND, 0, length - met)
+    pairs = np.repeat(ours.stem << STEM_BITS, met) | theirs.stem.take(places(starts, met))
+    pairs.sort()
     pairs, count = tally(pairs[1:][pairs[1:] == pairs[:-1]])
 
     stem, meaning = pairs >> STEM_BITS, pairs & _LOW
+    count = np.minimum(count, np.minimum(our_counts[stem], their_counts[meaning]) - 1)  # a text can repeat a word
     dice = 200 * count // (our_counts[stem] + their_counts[meaning] + 8)  # rare words prove less
-    ranked = np.sort((stem << 28 | (100 - dice) << STEM_BITS | meaning)[dice >= _LEAST_DICE])
-    stem = ranked >> 28
+    ranked = np.sort(((stem << 8 | 100 - dice) << STEM_BITS | meaning)[dice >= _LEAST_DICE])
+    stem = ranked >> STEM_BITS + 8
     ranked = ranked[stem != np.concatenate([np.full(_MEANINGS, -1), stem])[: len(stem)]]
-    return Lexicon(ranked >> 28, ranked & _LOW, 100 - (ranked >> STEM_BITS & 255))
+    return Lexicon(ranked >> STEM_BITS + 8, ranked & _LOW, 100 - (ranked >> STEM_BITS & 255), common)
 
 
-def item_counts(words: Words, unit: Ints) -> Ints:
-    """In how many items each stem occurs. `unit` is each cell's item."""
-    return np.bincount(distinct(words.stem << STEM_BITS | unit[words.text]) >> STEM_BITS, minlength=2**STEM_BITS)
+def _first_uses(words: Words, unit: Ints) -> tuple[Ints, Ints]:
+    """The words that are the first of their stem in an item, and in how many items each stem occurs."""
+    keys = np.sort((words.stem << _ITEM_BITS | unit.take(words.text)) << PLACE_BITS | np.arange(len(words.stem)))
+    uses = keys >> PLACE_BITS
+    first = np.flatnonzero(np.concatenate([uses[:1] >= 0, uses[1:] != uses[:-1]]))
+    return keys.take(first) & 2**PLACE_BITS - 1, np.bincount(uses.take(first) >> _ITEM_BITS, minlength=2**STEM_BITS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log, spans
+from eurobench_dagster.quality.alignment.arrays import PLACE_BITS, Ints, Mask, log, places, tally
 from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid
 from eurobench_dagster.quality.alignment.lexicon import Lexicon
 from eurobench_dagster.quality.alignment.runs import Track
@@ -18,7 +18,7 @@ _WEIGHTS = np.rint(100 * (np.arange(101) / 100) ** 0.6).astype(np.int64)  # by D
 _ROOTS = np.rint(100 * np.sqrt(np.arange(1024) / 2 + 1)).astype(np.int64)  # by the words in two options
 _COGNATE = 80  # the weight of an equal stem
 # The gains from which a single item is flagged. A false alarm costs little beside a wrong key that goes unseen.
-_WITH_ANSWER, _WITHOUT_ANSWER = 16, 30
+_WITH_ANSWER, _WITHOUT_ANSWER = 15, 30
 
 
 def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
@@ -27,17 +27,20 @@ def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
     rows, count = np.flatnonzero(grid.read), width - OPTIONS
     usable = np.zeros(grid.shape, bool)
     usable[rows, OPTIONS:] = True
-    ours, theirs = (side.words.where(usable.ravel()[side.words.text]) for side in (grid.ours, grid.english))
+    ours, theirs = (
+        words.where(usable.ravel().take(words.text) & ~common.take(words.stem))
+        for words, common in zip((grid.ours.words, grid.english.words), lexicon.common, strict=True)
+    )
     word, other, weight = _matches(ours, theirs, lexicon, width)
 
     def side(words: Words, matched: Ints, cell: Ints) -> tuple[Ints, Ints]:
         """How well each option's words are met by each option of the other side; and how many words it has."""
-        best = np.zeros((len(words.text), count), np.int64)
-        np.maximum.at(best.ravel(), matched * count + cell % width - OPTIONS, weight)
+        best = np.zeros((len(words.text) + 1, count), np.int32)
+        np.maximum.at(best.ravel(), (matched + 1) * count + cell % width - OPTIONS, weight.astype(np.int32))
         lengths = np.bincount(words.text, minlength=height * width).reshape(grid.shape)[rows, OPTIONS:]
-        sums = np.concatenate([np.zeros((1, count), np.int64), np.cumsum(best, axis=0)])
+        sums = np.cumsum(best, axis=0, out=best)
         ends = np.cumsum(lengths).reshape(lengths.shape)
-        return sums[ends] - sums[ends - lengths], lengths
+        return sums.take(ends, axis=0) - sums.take(ends - lengths, axis=0), lengths
 
     (forth, our_words), (back, their_words) = side(ours, word, theirs.text[other]), side(theirs, other, ours.text[word])
     met = (forth + back.transpose(0, 2, 1)) // 2
@@ -83,22 +86,23 @@ def reordered_items(grid: Grid, gains: Ints, rows: Mask) -> Iterator[Fault]:
 
 def _matches(ours: Words, theirs: Words, lexicon: Lexicon, width: int) -> tuple[Ints, Ints, Ints]:
     """Pairs of a word and an English word of the same item that it may translate, and the weight of each pair."""
-    entries = np.bincount(lexicon.stem, minlength=2**STEM_BITS)[ours.stem]
-    first = np.zeros(2**STEM_BITS, np.int64)
-    first[lexicon.stem[::-1]] = np.arange(len(lexicon.stem))[::-1]
-    word, entry = spans(first[ours.stem], entries)
-    word = np.concatenate([word, np.arange(len(ours.stem))])
-    meaning = np.concatenate([lexicon.meaning[entry], ours.stem])
-    weight = np.concatenate([_WEIGHTS[lexicon.dice[entry]], np.full(len(ours.stem), _COGNATE)])
+    entries = np.bincount(lexicon.stem, minlength=2**STEM_BITS)
+    counts, every = entries.take(ours.stem), np.arange(len(ours.stem))
+    entry = places((np.cumsum(entries) - entries).take(ours.stem), counts)
+    word = np.concatenate([np.repeat(every, counts), every])
+    meaning = np.concatenate([lexicon.meaning.take(entry), ours.stem])
+    weight = np.concatenate([_WEIGHTS.take(lexicon.dice).take(entry), np.full(len(every), _COGNATE)])
 
-    known = np.sort((theirs.text // width << STEM_BITS | theirs.stem) << 23 | np.arange(len(theirs.stem)))
-    keys, sought = known >> 23, (ours.text // width << STEM_BITS)[word] | meaning
-    starts = np.searchsorted(keys, sought)
-    found = np.flatnonzero(np.append(keys, -1)[starts] == sought)
-    guess, place = spans(starts[found], np.searchsorted(keys, sought[found], "right") - starts[found])
-    word, other = word[found[guess]], known[place] & 2**23 - 1
-    apart = np.abs(ours.place[word] - theirs.place[other])  # this tells "rises, falls" from "falls, rises"
-    return word, other, weight[found[guess]] * (200 - apart) // 200
+    known = np.sort((theirs.text // width << STEM_BITS | theirs.stem) << PLACE_BITS | np.arange(len(theirs.stem)))
+    keys, sought = known >> PLACE_BITS, (ours.text // width << STEM_BITS).take(word) | meaning
+    distinct, counts = tally(keys)
+    at = np.searchsorted(distinct, sought)
+    found = np.flatnonzero(np.append(distinct, -1).take(at) == sought)
+    starts, counts = (np.cumsum(counts) - counts).take(at.take(found)), counts.take(at.take(found))
+    guess, other = np.repeat(found, counts), known.take(places(starts, counts)) & 2**PLACE_BITS - 1
+    word = word.take(guess)
+    apart = np.abs(ours.place.take(word) - theirs.place.take(other))  # it tells "rises, falls" from "falls, rises"
+    return word, other, weight.take(guess) * (200 - apart) // 200
 
 
 def _gain(scores: Ints) -> Ints:

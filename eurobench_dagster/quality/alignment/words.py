@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask
 
-STEM_BITS = 20
+STEM_BITS = 18
 _STEM = 4  # letters
 # Scripts without spaces (Thai to Burmese, Khmer, kana and Han), and how many characters stand for a word in each.
 _UNSPACED = [(0x0E00, 0x109F, 4), (0x1780, 0x17FF, 4), (0x3040, 0x9FFF, 2)]
@@ -36,7 +36,8 @@ class Words(NamedTuple):
     place: Ints  # how far into its text, in percent
 
     def where(self, keep: Mask | Ints) -> "Words":
-        return Words(*(column[keep] for column in self))
+        chosen = np.flatnonzero(keep) if keep.dtype == bool else keep
+        return Words(*(column.take(chosen) for column in self))
 
 
 def words_of(texts: pl.Series) -> Words:
@@ -51,9 +52,13 @@ def words_of(texts: pl.Series) -> Words:
     first[1:] &= (kind[1:] != kind[:-1]) | (kind[1:] > _ALONE)
     starts = np.flatnonzero(first)
     own = kind.take(starts)
+    lengths = own % _DIGIT
+    if (han := own == _ALONE + 2).any():  # a word may be one character as well as two
+        starts, own, lengths = (np.repeat(each, 1 + han) for each in (starts, own, lengths))
+        lengths[1:][starts[1:] == starts[:-1]] = 1
     mixed, inside = np.zeros(len(starts), np.uint32), np.ones(len(starts), bool)
     for step in range(_STEM):
-        inside &= (kind[step:].take(starts) == own) & (own % _DIGIT > step)
+        inside &= (kind[step:].take(starts) == own) & (lengths > step)
         mixed += codes[step:].take(starts) * inside * _MIXERS[step]
     stem = ((mixed ^ mixed >> 15) * _MIXERS[0]) >> (32 - STEM_BITS)
     ends = np.searchsorted(starts, np.flatnonzero(codes == _END))
