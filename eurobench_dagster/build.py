@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from eurobench_dagster.errors import WITHOUT_HUB, EuroBenchError, some
+from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.harness.settings import load_task_settings
 from eurobench_dagster.pipeline.failures import SKIPPABLE, BuildError, Failure, Kind
 from eurobench_dagster.pipeline.options import Options
@@ -35,7 +35,7 @@ def build_release(options: Options, only: str | None = None) -> Built:
                 return Built(options.release, Release.open(options.release).manifest)
             outdated = {only} if only else {lang for work in works for lang in outdated_languages(work)}
         if failures := _launch(options, [lang for lang in build.languages if lang in outdated] or build.languages[:1]):
-            raise BuildError(failures, build.config.languages, _remedies(build, failures))
+            raise BuildError(failures, build.config.languages, _remedies(options, failures))
         published = last_published(build)
         return Built(options.release, Release.open(options.release).manifest, published.warnings if published else ())
 
@@ -59,11 +59,12 @@ def _launch(options: Options, languages: list[str]) -> list[Failure]:
         return dagster.run(RELEASE_JOB, languages)
 
 
-def _remedies(build: Build, failures: Sequence[Failure]) -> dict[Kind, str]:
-    rest = shlex.join(["eurobench", "build", *replace(build.options, allow_partial=True).to_flags()])
-    hub = f" {WITHOUT_HUB}" if build.origin_kind == "hub" and any(one.kind == "source" for one in failures) else ""
+def _remedies(options: Options, failures: Sequence[Failure]) -> dict[Kind, str]:
+    rest = shlex.join(["eurobench", "build", *replace(options, allow_partial=True).to_flags()])
+    kinds = {failure.kind for failure in failures}
     untouched = "No release was written; an earlier one is as it was."
+    when = "Once the Hub answers, this builds" if "network" in kinds else "This builds"
     return {
         "stale": f"{untouched} Run `eurobench build` without --only.",
-        **dict.fromkeys(SKIPPABLE, f"{untouched}{hub} To build the rest:\n  {rest}"),
+        **dict.fromkeys(SKIPPABLE, f"{untouched} {when} the rest:\n  {rest}"),
     }

@@ -18,6 +18,7 @@ from eurobench_dagster.pipeline.failures import BuildError, Failure
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.order import STEPS, Result, Step, run_steps
 from eurobench_dagster.pipeline.permute import PERMUTED
+from eurobench_dagster.pipeline.plan import PLAN
 from eurobench_dagster.pipeline.publish import publish
 from eurobench_dagster.pipeline.raw import RAW
 from eurobench_dagster.pipeline.status import inputs_version, outdated_languages
@@ -61,7 +62,7 @@ def observe_inputs(work: BenchmarkWork, lang: str) -> dg.AssetObservation:
 
 def _spec(benchmark: Benchmark, step: Step, languages: dg.PartitionsDefinition) -> dg.AssetSpec:
     parents = [dg.AssetKey([benchmark.name, stage.name]) for stage in step.after]
-    parents += [inputs_key(benchmark.name)] if step.per_language else []
+    parents += [] if step.stage is PLAN else [inputs_key(benchmark.name)]  # as Dagster looks only one hop up
     return dg.AssetSpec(
         [benchmark.name, step.stage.name],
         deps=parents + ([] if step.after else list(dict.fromkeys(map(source_key, benchmark.sources)))),
@@ -120,17 +121,16 @@ def _report(
 ) -> Iterator[Any]:
     """A language that failed gets no materialisation, which is how Dagster knows to show it in red."""
     stage = result.step.stage
-    if not result.step.per_language:
-        if ALL in result.computed:
-            entry = work.current(stage)
-            version = entry.inputs if stage is VALIDATED else entry.files["items.arrow"]
-            shown = metadata.of_benchmark(work, stage)
-            yield dg.MaterializeResult(asset_key=spec.key, metadata=shown, data_version=dg.DataVersion(version[:16]))
-        return
     if stage is RAW:
         yield from (observe_inputs(work, lang) for lang in result.computed)
     parents = {dep.asset_key: context.instance.get_latest_data_version_record(dep.asset_key) for dep in spec.deps}
     provenance = provenance_tags(str(spec.code_version), parents)
+    if not result.step.per_language:
+        if ALL in result.computed:
+            entry, shown = work.current(stage), metadata.of_benchmark(work, stage)
+            version = dg.DataVersion((entry.files["items.arrow"] if stage is PLAN else entry.inputs)[:16])
+            yield dg.MaterializeResult(asset_key=spec.key, metadata=shown, data_version=version, tags=provenance)
+        return
     for lang in dict.fromkeys([*result.computed, *asked]):
         if lang in result.computed:
             entry = work.current(stage, lang)

@@ -25,9 +25,8 @@ def marking_job(options: Options) -> dg.JobDefinition:
             check = dg.AssetCheckKey(checks.checked_asset(name), checks.UP_TO_DATE)
             targets = check_targets(context.instance, check.asset_key, languages)
             for lang in languages:
-                yield checks.freshness(work, lang, not was_edited(work, lang)).evaluation(
-                    check, lang, targets.get(lang)
-                )
+                outcome = checks.freshness(work, lang, current=not was_edited(work, lang))
+                yield outcome.evaluation(check, lang, targets.get(lang))
 
     @dg.job(description="Started by the sensor `inputs_changed`, to update the check `up_to_date`. Builds nothing.")
     def show_edits() -> None:

@@ -18,7 +18,7 @@ from eurobench_dagster.release.reader import Release
 from eurobench_dagster.store.freshness import Stage
 from eurobench_dagster.transform.columns import LETTERS
 
-PREVIEW_ROWS, CELL_WIDTH = 3, 300
+PREVIEW_ROWS, CELL_WIDTH, ID_WIDTH = 3, 500, 48
 
 
 def of_source(source: Source) -> dict[str, Any]:
@@ -80,11 +80,15 @@ def of_release(release: Release, published: Published) -> dict[str, Any]:
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> dg.MetadataValue[Any]:
-    records = [
-        dg.TableRecord({name: "" if cell is None else str(cell)[:CELL_WIDTH] for name, cell in row.items()})
-        for row in rows
-    ]
+    records = [dg.TableRecord({name: _cell(name, cell) for name, cell in row.items()}) for row in rows]
     return dg.MetadataValue.table(records, dg.TableSchema([dg.TableColumn(name) for name in rows[0]]))
+
+
+def _cell(column: str, value: object) -> str:
+    text = "" if value is None else str(value)
+    if column == "id" and len(text) > ID_WIDTH:  # it cannot wrap, and would push the other columns off the page
+        return "…" + text[1 - ID_WIDTH :]
+    return text if len(text) <= CELL_WIDTH else text[:CELL_WIDTH] + "…"
 
 
 def _pairs(counts: Mapping[str, int]) -> str:

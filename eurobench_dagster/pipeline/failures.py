@@ -89,5 +89,6 @@ def _lines(group: list[Failure], languages: Mapping[str, Language]) -> Iterator[
         yield ": ".join(filter(None, [places, " ".join([first.cause, *remedies])]))
     else:
         yield f"{first.source}, for {places}:"
-        more = [f"and {len(causes) - _SHOWN} more; `eurobench doctor` lists them."] if len(causes) > _SHOWN else []
-        yield from (f"  {line}" for line in [*causes[:_SHOWN], *more, *remedies[:_SHOWN]])
+        shown = len(causes) if first.kind == "network" else _SHOWN  # an outage has one line for each repository
+        more = [f"and {len(causes) - shown} more; `eurobench doctor` lists them."] if len(causes) > shown else []
+        yield from (f"  {line}" for line in [*causes[:shown], *more, *remedies[:_SHOWN]])

@@ -5,17 +5,16 @@ import sys
 
 import pytest
 
-from eurobench_dagster.orchestration.automation import ROUND
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.verify import verify
-from tests.e2e.services import finished, free_port, graphql, serving, ui
+from tests.e2e.services import finished, free_port, graphql, serving, ui, wait_for
 from tests.support import ROOT, edit
 
 pytestmark = pytest.mark.e2e
 SELECTOR = '{repositoryLocationName: "eurobench", repositoryName: "__repository__", scheduleName: "rebuild"}'
 
 
-def test_the_schedule_publishes_once_and_only_after_every_benchmark_has_passed(project):
+def test_the_schedule_publishes_only_after_every_benchmark_has_passed(project):
     made = project("belebele", "polymath")
     edit(made.config / "settings.yaml", "0 3 * * 1", "* * * * *")
     french = made.mirror / "Qwen/PolyMath/fr/top.parquet"
@@ -23,17 +22,9 @@ def test_the_schedule_publishes_once_and_only_after_every_benchmark_has_passed(p
     with ui(made) as (address, instance):
         assert instance.get_runs() == []
         graphql(address, f"mutation {{ startSchedule(scheduleSelector: {SELECTOR}) {{ __typename }} }}")
-        failed = finished(instance, "polymath")[0]
-        assert not failed.is_success and not made.options.release.exists()
+        assert not finished(instance, "release")[0].is_success and not made.options.release.exists()
         hidden.rename(french)
-        published = finished(instance, "publish_release")[0]
-        runs = instance.get_runs(ascending=True)
-
-    def round_of(run):
-        return [(other.job_name, other.is_success) for other in runs if other.tags[ROUND] == run.tags[ROUND]]
-
-    assert round_of(failed) == [("belebele", True), ("polymath", False)]
-    assert round_of(published) == [("belebele", True), ("polymath", True), ("publish_release", True)]
+        wait_for(lambda: any(run.is_success for run in finished(instance, "release")), "the next tick")
     release = Release.open(made.options.release)
     assert list(release.manifest.benchmarks) == ["belebele", "polymath"] and verify(release) == []
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from eurobench_dagster.orchestration.automation import partition_range
+from eurobench_dagster.orchestration.internals import partition_range
 from tests.e2e.services import free_port
 from tests.support import ROOT, eurobench, snapshot
 
@@ -39,7 +39,7 @@ def postgres():
 
 
 def test_postgres_and_the_multiprocess_executor_give_the_same_release(project, postgres, tmp_path):
-    made, home = project("mmlu"), tmp_path / "home"
+    made, home = project("mmlu", "polymath"), tmp_path / "home"
     home.mkdir()
     settings = {"storage": {"postgres": {"postgres_url": postgres}}, "telemetry": {"enabled": False}}
     (home / "dagster.yaml").write_text(json.dumps(settings))
@@ -49,14 +49,25 @@ def test_postgres_and_the_multiprocess_executor_give_the_same_release(project, p
         "DAGSTER_HOME": str(home),
         "EUROBENCH_EXECUTOR": "multiprocess",
     }
-    for job, tags in (("mmlu", partition_range(["en", "fr"])), ("publish_release", {})):
-        command = [sys.executable, "-m", "dagster", "job", "execute", "-m", "eurobench_dagster.definitions", "-j", job]
-        subprocess.run([*command, "--tags", json.dumps(tags)], env=environment, cwd=ROOT, check=True)
+    command = [
+        sys.executable,
+        "-m",
+        "dagster",
+        "job",
+        "execute",
+        "-m",
+        "eurobench_dagster.definitions",
+        "-j",
+        "release",
+    ]
+    subprocess.run(
+        [*command, "--tags", json.dumps(partition_range(["en", "fr"]))], env=environment, cwd=ROOT, check=True
+    )
     assert snapshot(made.options.release) == snapshot(made.run(out=tmp_path / "alone").root)
 
     assert eurobench("build", *made.flags(), "--seed", 1, env={"DAGSTER_HOME": str(home)}).returncode == 0
     with dg.DagsterInstance.from_config(str(home)) as instance:
         runs = instance.get_runs(ascending=True)
-        assert [(run.job_name, run.is_success) for run in runs] == [("mmlu", True), ("publish_release", True)] * 2
+        assert [(run.job_name, run.is_success) for run in runs] == [("release", True)] * 2
         starts = instance.all_logs(runs[0].run_id, of_type=dg.DagsterEventType.STEP_START)
-        assert len({event.dagster_event.pid for event in starts}) == len(starts) == 5
+        assert len({event.dagster_event.pid for event in starts}) == len(starts) == 3

@@ -8,7 +8,7 @@ import pytest
 
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.verify import verify
-from tests.e2e.services import finished, ui, wait_for
+from tests.e2e.services import finished, graphql, ui, wait_for
 from tests.support import edit
 
 pytestmark = pytest.mark.e2e
@@ -27,53 +27,106 @@ def page():
         yield page
 
 
-def open_job(page, address, name):
-    page.goto(f"{address}/jobs")
-    page.get_by_role("link", name=f"job {name}").click()
+FRENCH, GERMAN, SPANISH = (f"facebook/belebele/data/{name}_Latn.jsonl" for name in ("fra", "deu", "spa"))
+
+
+def launch(page, address, *languages):
+    """From the address that `eurobench ui` prints. Without languages, three clicks."""
+    page.goto(f"{address}/locations/eurobench/jobs/release")
     page.get_by_role("button", name=re.compile("Materialize")).first.click()
-
-
-def test_a_benchmark_then_one_language_then_publish(project, page):
-    made = project("belebele", "polymath")
-    with ui(made) as (address, instance):
-        open_job(page, address, "belebele")
+    if languages:
+        page.get_by_text("Select a partition or create one").click()
+        for lang in languages:
+            page.get_by_role("menuitem", name=f"{lang} {lang}").click()
+        page.get_by_text("Launch runs to materialize").click()
+    else:
         page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
-        page.get_by_role("button", name=re.compile("^Launch")).click()
+    page.get_by_role("button", name=re.compile("^Launch")).click()
+
+
+def open_partition(page, address, lang):
+    page.goto(f"{address}/assets/belebele/permuted?view=partitions&partition={lang}")
+    page.get_by_text("test_letters").wait_for()
+
+
+def open_check(page, address, name, lang):
+    page.goto(f"{address}/assets/belebele/permuted?view=checks&checkDetail={name}")
+    page.get_by_role("tab", name="Automation history").wait_for()
+    page.get_by_role("tab", name="Partitions").last.click()
+    page.get_by_text(lang, exact=True).first.click()
+
+
+def unsynced(address):
+    fields = "assetKey { path } staleStatus partitionKeys staleStatusByPartition"
+    return {
+        (node["assetKey"]["path"][-1], lang)
+        for node in graphql(address, f"{{ assetNodes {{ {fields} }} }}")["assetNodes"]
+        for lang, status in [
+            *zip(node["partitionKeys"], node["staleStatusByPartition"] or [], strict=False),
+            (None, node["staleStatus"]),
+        ]
+        if status == "STALE"
+    }
+
+
+def test_a_release_an_edit_a_rerun_and_a_repair(project, page):
+    made = project("belebele", "polymath")
+
+    def picture(name):
+        if folder := os.environ.get("SCREENSHOTS"):  # for the manual
+            page.wait_for_timeout(5000)
+            page.screenshot(path=f"{folder}/{name}.png")
+
+    with ui(made) as (address, instance):
+        launch(page, address)
         (run,) = wait_for(instance.get_runs, "the run")
         page.goto(f"{address}/runs/{run.run_id}")
         page.get_by_text("RUN_SUCCESS").wait_for()  # with no reload: the log is live
+        assert verify(Release.open(made.options.release)) == [] and unsynced(address) == set()
 
-        edit(made.mirror / "facebook/belebele/data/fra_Latn.jsonl", "Quand le ferry", "<b>Quand</b> le **bac**")
-        open_job(page, address, "publish_release")
-        page.get_by_role("button", name="Confirm").click()  # Dagster points out that PolyMath was never run
-        (refused,) = finished(instance, "publish_release")
-        page.goto(f"{address}/runs/{refused.run_id}")
-        page.get_by_text("belebele/raw for fr is out of date").first.wait_for()
-        assert not made.options.release.exists()
+        edit(made.mirror / FRENCH, "Quand le ferry", "<b>Quand</b> le **bac**")
+        finished(instance, "show_edits")
+        assert unsynced(address) == {("raw", "fr"), ("clean", "fr"), ("permuted", "fr"), ("validated", None)}
+        open_partition(page, address, "fr")
+        page.get_by_text("Unsynced").first.wait_for()
+        open_check(page, address, "up_to_date", "fr")
+        page.get_by_text("French needs a run").wait_for()
+        page.goto(f"{address}/locations/eurobench/asset-groups/belebele")
+        picture("graph")
 
-        open_job(page, address, "belebele")
-        page.get_by_text("Select a partition or create one").click()
-        page.get_by_role("menuitem", name="fr fr").click()
-        page.get_by_text("Launch runs to materialize").click()
-        page.get_by_role("button", name=re.compile("^Launch")).click()
-        assert finished(instance, "belebele", 2)[1].is_success
-
-        open_job(page, address, "publish_release")
-        page.get_by_role("button", name="Confirm").click()  # Dagster points out that PolyMath was never run
-        assert finished(instance, "publish_release", 2)[1].is_success
-        release = Release.open(made.options.release)
-        assert verify(release) == [] and "**bac**" in release.rows("belebele", "fr", "test")["question"][0]
-
-        page.goto(f"{address}/assets/belebele/permuted?view=partitions&partition=fr")
+        launch(page, address, "fr")
+        assert finished(instance, "release", 2)[1].is_success and unsynced(address) == set()
+        open_partition(page, address, "fr")
         for shown in ("A 2, B 2, C 2, D 2", "facebook/belebele", "7899cdfa", "<b>Quand</b> le **bac**"):
             page.get_by_text(shown).first.wait_for()
-        if folder := os.environ.get("SCREENSHOTS"):  # for the manual
-            page.screenshot(path=f"{folder}/partition.png")
-            for name, path in {
-                "checks": "assets/belebele/permuted?view=checks",
-                "graph": "asset-groups",
-                "job": "locations/eurobench/jobs/belebele",
-            }.items():
-                page.goto(f"{address}/{path}")
-                page.wait_for_timeout(6000)
-                page.screenshot(path=f"{folder}/{name}.png")
+
+        whole = (made.mirror / SPANISH).read_bytes()
+        (made.mirror / SPANISH).write_bytes(whole[:-40])
+        launch(page, address)
+        assert not finished(instance, "release", 3)[2].is_success
+        open_partition(page, address, "fr")
+        page.get_by_text("Failed (1)").wait_for()
+        open_check(page, address, "sources", "es")
+        page.get_by_text(re.compile("Spanish.*cut short.*After the repair", re.DOTALL)).wait_for()
+        picture("partition")
+
+        (made.mirror / SPANISH).write_bytes(whole)
+        edit(made.mirror / GERMAN, "Ein Brand", "Ein Feuer")
+        edit(made.mirror / FRENCH, "Un incendie", "Un feu")
+        launch(page, address, "de", "fr")  # two runs, which bring the repaired language along
+        assert all(run.is_success for run in finished(instance, "release", 5)[3:])
+        open_partition(page, address, "es")
+        page.get_by_text("Failed (0)").wait_for()
+        assert unsynced(address) == set()
+
+
+def test_materialize_all_on_the_whole_graph_ends_green(project, page):
+    made = project("belebele", languages="fr")
+    with ui(made) as (address, instance):
+        page.goto(f"{address}/asset-groups")
+        page.get_by_role("button", name=re.compile("Materialize all")).click()
+        page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
+        page.get_by_role("button", name=re.compile("^Launch")).click()
+        (ended,) = wait_for(lambda: [one for one in instance.get_backfills() if one.backfill_end_timestamp], "its end")
+        assert ended.status.value == "COMPLETED_SUCCESS" and verify(Release.open(made.options.release)) == []
+    assert not (made.options.out / "training").exists()

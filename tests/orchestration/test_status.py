@@ -30,7 +30,7 @@ def test_one_launch_publishes_and_shows_each_language(project, screen_of):
 
 def test_an_edit_marks_french_and_running_french_leaves_nothing_marked(made, screen):
     screen.launch("en", "fr")
-    marks = {f"belebele/{stage}[fr]" for stage in STAGES}, {("belebele", "up_to_date", "fr")}
+    marks = {"belebele/validated", *(f"belebele/{stage}[fr]" for stage in STAGES)}, {("belebele", "up_to_date", "fr")}
     edit(made.mirror / FRENCH, "Un incendie", "Un feu")
     screen.tick()
     assert (screen.unsynced(), screen.failed_checks()) == marks
