@@ -22,12 +22,12 @@ def decode(data: bytes, encoding: str | None = None, letters: str = "") -> str:
             return data.decode(encoding).lstrip("\ufeff")
         except (LookupError, UnicodeDecodeError) as error:
             raise SourceError(f"it cannot be read as {encoding} ({error})", "encoding", remedy=_REMEDY) from None
+    wide = data.count(0, 0, 400) > 4  # UTF-16 and UTF-32, which can pass for UTF-8
     with suppress(UnicodeDecodeError):
-        if 0 not in data[:200]:  # UTF-16 can pass for UTF-8
+        if not wide:
             return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
-    wide = 0 in data
     readings = from_bytes(data, cp_isolation=_UNICODE if wide else _LEGACY, threshold=10)
     if wide and readings:
         return str(readings.best())

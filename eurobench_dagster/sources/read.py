@@ -182,7 +182,7 @@ def _common(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
     nothing = pl.lit(None, pl.String)
     return rows.select(
         "split",
-        "id",
+        pl.col("id").str.normalize("NFC") if source.file else "id",
         tidy(pl.col("question")),
         "answer",
         choices=given("choices", pl.lit([], pl.List(pl.String))).fill_null([]).list.eval(tidy(pl.element())),

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from pathlib import Path
 
 import polars as pl
@@ -113,6 +114,6 @@ def read_sheet(table: pl.DataFrame, source: Source, english: pl.DataFrame) -> pl
 
 def _split_meant(typed: str, splits: list[str]) -> str:
     """`Test.` is `test`, and `val` is `validation`."""
-    word = re.sub(r"\W", "", typed.lower()) or TEST
+    word = re.sub(r"\W", "", unicodedata.normalize("NFKC", typed).lower()) or TEST
     fitting = [split for split in splits if split == word] or [split for split in splits if split.startswith(word)]
     return fitting[0] if len(fitting) == 1 else word

@@ -139,6 +139,10 @@ def test_cells_that_may_have_moved_are_refused_with_their_line(read, content, sa
         read(content)
 
 
+def test_one_nul_does_not_make_a_file_utf_16(read):
+    assert read("id,question,A\n1,é\0,x\n") == [("1", "é\0", "x")]
+
+
 def test_a_separator_at_the_end_of_every_line_moves_nothing(read):
     assert read("id,question,A,notes\n1,one,x,,\n2,two,y,fine,\n") == [("1", "one", "x"), ("2", "two", "y")]
 
