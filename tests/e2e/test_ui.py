@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from itertools import product
 
 import pytest
 
@@ -57,16 +58,13 @@ def open_check(page, address, name, lang):
 
 
 def unsynced(address):
-    fields = "assetKey { path } staleStatus partitionKeys staleStatusByPartition"
-    return {
-        (node["assetKey"]["path"][-1], lang)
-        for node in graphql(address, f"{{ assetNodes {{ {fields} }} }}")["assetNodes"]
-        for lang, status in [
-            *zip(node["partitionKeys"], node["staleStatusByPartition"] or [], strict=False),
-            (None, node["staleStatus"]),
-        ]
-        if status == "STALE"
-    }
+    def is_stale(stage, lang):
+        status = f'staleStatus(partition: "{lang}")' if lang else "staleStatus"
+        query = f'{{ assetNodes(assetKeys: [{{path: ["belebele", "{stage}"]}}]) {{ {status} }} }}'
+        return graphql(address, query)["assetNodes"][0]["staleStatus"] == "STALE"
+
+    places = [*product(["raw", "clean", "permuted"], ["en", "de", "es", "fr"]), ("plan", None), ("validated", None)]
+    return {place for place in places if is_stale(*place)}
 
 
 def test_a_release_an_edit_a_rerun_and_a_repair(project, page):
