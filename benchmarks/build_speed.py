@@ -1,4 +1,4 @@
-"""Times whole builds against the plain `datasets` script: `make bench`. Needs 15 GB of disk, or 3 with --quick."""
+"""Times whole builds against three scripts that check nothing: `make bench`. Needs 15 GB of disk, or 3 with --quick."""
 
 import argparse
 import os
@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+SCRIPTS = ["row_wise", "batched", "bare_polars"]
 EUROBENCH = [sys.executable, "-m", "eurobench_dagster"]
 
 
@@ -47,63 +49,60 @@ def rows_in(folder: Path) -> int:
     return sum(path.read_bytes().count(b"\n") for path in folder.glob("*/*/*.jsonl"))
 
 
+def report(work: str, costs: list[Cost], note: str = "") -> float:
+    times, megabytes = [cost.seconds for cost in costs], max(cost.megabytes for cost in costs)
+    spread = f"{min(times):.2f} to {max(times):.2f}" if len(times) > 1 else ""
+    print(f"{work:40}{median(times):8.2f} s {spread:>16}{megabytes:8.0f} MB  {note}", flush=True)
+    return median(times)
+
+
 def run(folder: Path, repeats: int, quick: bool) -> None:
-    mirror, out = folder / "mirror", folder / "out"
+    mirror, out, costs = folder / "mirror", folder / "out", defaultdict[str, list[Cost]](list)
     build = [*EUROBENCH, "build", "--mirror", mirror, "--out", out]
 
-    def report(work: str, costs: list[Cost], note: str = "") -> float:
-        times = [cost.seconds for cost in costs]
-        spread = f"{min(times):.2f} to {max(times):.2f}" if len(times) > 1 else ""
-        print(
-            f"{work:36}{median(times):8.2f} s {spread:>16}{max(cost.megabytes for cost in costs):8.0f} MB  {note}",
-            flush=True,
-        )
-        return median(times)
+    def from_empty(*flags: object) -> Cost:
+        shutil.rmtree(out, ignore_errors=True)
+        os.sync()
+        return measure(*build, *flags)
 
-    def ratio(costs: list[Cost], other: float) -> float:
-        return median(cost.seconds for cost in costs) / other
+    def against(work: str, found: list[Cost], note: str = "") -> None:
+        report(work, found, f"{median(cost.seconds for cost in found) / whole:.2f} of a full build{note}")
 
     generate(mirror)
-    plain, full, same, french, all_french = (list[Cost]() for _ in range(5))
     for _ in range(repeats):
-        for leftover in (out, folder / "plain", folder / "cache"):
-            shutil.rmtree(leftover, ignore_errors=True)
-        cold = {"HF_HOME": str(folder / "cache"), "HF_HUB_OFFLINE": "1"}
-        plain.append(measure(sys.executable, "-m", "benchmarks.baseline", mirror, folder / "plain", env=cold))
-        os.sync()
-        full.append(measure(*build))
-        same.append(measure(*build))
-        for costs, benchmarks in ((french, ["mmlu"]), (all_french, [])):
+        for script in SCRIPTS:
+            shutil.rmtree(folder / "cache", ignore_errors=True)
+            cold = {"HF_HOME": str(folder / "cache"), "HF_HUB_OFFLINE": "1"}
+            costs[script].append(
+                measure(sys.executable, "-m", f"benchmarks.scripts.{script}", mirror, folder / script, env=cold)
+            )
+        costs["full"].append(from_empty())
+        costs["rebuild, nothing changed"].append(measure(*build))
+        for work, benchmarks in (("French MMLU", ["mmlu"]), ("French in all six", [])):
             stand_in(f"reword(Path({str(mirror)!r}), 'fr', {benchmarks})")
-            costs.append(measure(*build))
-    print(f"Stand-in text, {os.cpu_count()} cores. Median time, its range, and peak memory.")
-    baseline = report("datasets script", plain, f"{rows_in(folder / 'plain'):,} rows")
-    whole = report(
-        "full build", full, f"{rows_in(out / 'release'):,} rows; {1 / ratio(full, baseline):.1f} times faster"
-    )
-    report("rebuild, nothing changed", same, f"{ratio(same, whole):.0%} of a full build")
-    report("rebuild, French MMLU changed", french, f"{ratio(french, whole):.0%} of a full build")
-    report("rebuild, French changed in all six", all_french, f"{ratio(all_french, whole):.0%} of a full build")
+            costs[f"rebuild, {work} changed"].append(measure(*build))
+    print(f"Stand-in text, {os.cpu_count()} cores. Median time, its range, and peak memory of the largest process.")
+    whole = report("full build", costs.pop("full"), f"{rows_in(out / 'release'):,} rows")
+    for work, found in costs.items():
+        against(work, found, f"; {rows_in(folder / work):,} rows" if work in SCRIPTS else "")
     report("eurobench --help", [measure(*EUROBENCH, "--help") for _ in range(9)])
     if quick:
         return
-    for scale, languages in ((1, "all"), (10, "europe")):
+    for fault in ("flagged", "refused"):
+        stand_in(f"write_mirror(Path({str(mirror)!r}), fault={fault!r})")
+        against(f"every row of ten languages {fault}", [from_empty("--allow-partial")])
+    for work, scale, languages in (("--languages all", 1, "all"), ("ten times the rows", 10, "europe")):
         shutil.rmtree(folder)
         generate(mirror, scale, languages)
-        cost = [measure(*build, "--languages", languages)]
-        note = f"{rows_in(out / 'release'):,} rows; {ratio(cost, whole):.1f} times a full build"
-        report("--languages all" if scale == 1 else "ten times the rows", cost, note)
+        against(work, [from_empty("--languages", languages)], f"; {rows_in(out / 'release'):,} rows")
         if scale == 1:
             report("  its verify, which passes", [measure(*EUROBENCH, "verify", out / "release")])
-        else:
-            shutil.rmtree(out)
-            report("  its largest benchmark alone", [measure(*build, "--benchmark", "mmlu")])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--quick", action="store_true", help="skip all languages, and ten times the rows")
+    parser.add_argument("--quick", action="store_true", help="only the scripts, the full build and the rebuilds")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="eurobench-bench-") as scratch:
         run(Path(scratch), arguments.repeats, arguments.quick)

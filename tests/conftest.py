@@ -1,3 +1,4 @@
+import os
 import shutil
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from eurobench_dagster.pipeline.options import Options
 from tests.hub_server import HubServer
 from tests.support import Project
 
-SHARED = Path(__file__).parents[2] / "shared"
+SHARED = Path(os.environ.get("EUROBENCH_TEST_DATA") or Path(__file__).parents[2] / "shared")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -28,7 +29,7 @@ def _own_dagster_instance():
 @pytest.fixture(scope="session")
 def real_hub():
     if not (SHARED / "hub").is_dir():
-        pytest.skip("the real upstream rows are not in ../shared/hub")
+        pytest.skip(f"the real upstream rows are not in {SHARED}/hub (see docs/development.md)")
     return SHARED / "hub"
 
 
@@ -95,3 +96,20 @@ def waits(monkeypatch):
     asked = []
     monkeypatch.setattr("time.sleep", asked.append)
     return asked
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _strict((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _strict((yield))
+
+
+def _strict(report):
+    """CI has everything that a test can need, so a skip there hides a fault in its set-up."""
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"Skipped under CI=true: {report.longrepr[-1]}"
+    return report

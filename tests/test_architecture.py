@@ -1,6 +1,12 @@
 """Imports run one way."""
 
 import ast
+import os
+import re
+import subprocess
+import sys
+
+import pytest
 
 from tests.support import ROOT
 
@@ -39,6 +45,49 @@ def test_only_orchestration_imports_dagster():
     assert {layer for layer, _, module in imports() if module.split(".")[0] == "dagster"} == {"orchestration"}
 
 
+def io_in(source):
+    """What a module imports or calls that reaches files, the network or the environment."""
+    modules = {"os", "io", "pathlib", "shutil", "socket", "subprocess", "tempfile", "httpx2", "huggingface_hub"}
+    calls = re.compile(r"open|print|input|(read|write|scan|sink)_\w+|load_config|progress")
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".") for alias in node.names]
+            yield from (
+                ".".join(name) for name in names if name[0] in modules or {"files", "store", "progress"} & {*name}
+            )
+        elif isinstance(node, ast.Call):
+            name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+            yield from [name] if calls.fullmatch(name) else []
+
+
 def test_transforms_do_no_io():
-    io = {"os", "io", "pathlib", "shutil", "socket", "huggingface_hub"}
-    assert [found for found in imports() if found[0] == "transform" and found[2].split(".")[0] in io] == []
+    found = {path.name: [*io_in(path.read_text("utf-8"))] for path in (PACKAGE / "transform").glob("*.py")}
+    assert len(found) > 5 and not any(found.values()), found
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "pl.read_csv(name)",
+        "rows.write_parquet(name)",
+        "open(name)",
+        "import os.path",
+        "from eurobench_dagster.files import x",
+    ],
+)
+def test_io_is_noticed(source):
+    assert list(io_in(source))
+
+
+@pytest.mark.parametrize(
+    "skip", ["def test_it(): pytest.skip('absent')", "pytest.importorskip('absent')\ndef test_it(): 0"]
+)
+def test_under_ci_a_skip_is_a_failure(tmp_path, skip):
+    (tmp_path / "test_it.py").write_text(f"import pytest\n{skip}")
+    hooks = (ROOT / "tests/conftest.py").read_text("utf-8")
+    (tmp_path / "conftest.py").write_text("import os, pytest\n" + hooks[hooks.index("@pytest.hookimpl") :])
+    environment = {**os.environ, "CI": "true", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert result.returncode and "Skipped under CI=true" in result.stdout
