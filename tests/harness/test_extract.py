@@ -109,6 +109,7 @@ ANSWERS = [
     "C\n\nNo, I misread.\n\n**{}**\n\nThe second line says so.",
     # Words between the lead and the letter
     "The answer to this question is {}. Option A is too small, and C is too cold.",
+    "The answer to this question is {}. Note:\nA) comes close, but it is too small.",
     "La bonne réponse serait {}. Les choix A et C sont trop froids.",
     "Die Antwort, die nicht passt, wäre also {}, denn die Optionen A und C stehen im Text.",
     "A. far\nB. near\nC. cold\nD. big\n\nOf these, the warmest is {}.",
@@ -271,6 +272,12 @@ def test_letters_inside_the_items_text_are_not_answers():
     assert letter("Answer: Both A and B", vitamins) == "C"
     assert letter("Answer: E. coli", vitamins) == "D"
     assert letter("Hepatitis B spreads by blood.", question="How does hepatitis B spread?") is None
+
+
+@pytest.mark.parametrize("option", ["Is it safe?", "//", "It is not (yet)", "A or C", "x = 2", r"\frac{1}{2}", "Wrong"])
+@pytest.mark.parametrize("reply", ["B. {}", "Answer: (B) {}", "It fits:\n\n**B. {}**\n\nOption C is tempting."])
+def test_nothing_in_an_options_own_text_undoes_its_letter(reply, option):
+    assert letter(reply.format(option), ["one", option, "three"]) == "B"
 
 
 def test_a_repeated_question_is_no_answer():

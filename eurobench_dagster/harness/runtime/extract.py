@@ -29,8 +29,8 @@ def _evidence(letters: list[Mention], texts: list[Mention]) -> Iterator[list[Men
     yield [letter for letter in unlisted if _declared(letter) or _closes_reply(letter)][-1:]
     yield [letter for letter in unlisted if letter.bare][-1:]
     yield [letter for letter in unlisted if letter.fills_line or (letter.is_first and _is_label(letter))]
-    yield [letter for letter in plain if letter.under_heading and _is_label(letter)]
     yield [letter for letter in plain if _led_up_to(letter)]
+    yield [letter for letter in plain if letter.under_heading and _is_label(letter)]
     yield [letter for letter in plain if _called_right(letter)]
     yield [text for text in texts if _is_whole_answer(text)][-1:]
     yield [letter for letter in plain if _concludes(letter)]
@@ -69,13 +69,14 @@ def _closes_reply(letter: Mention) -> bool:
 def _is_label(letter: Mention) -> bool:
     """As in "B. The hottest" and "B, because", but not "(A) is too small"."""
     marked = letter.ends_clause or (bool(letter.token.mark) and letter.after() is not Kind.VERB)
-    return marked and (letter.token.mark == "." or not letter.hedged)
+    return marked and (letter.token.mark == "." or not letter.hedged)  # "A, B and C are stated" opens no answer
 
 
 def _led_up_to(letter: Mention) -> bool:
     """As in "The answer to this would be B.": a lead, other words, then a letter that ends its clause."""
-    ends = letter.ends_clause or letter.before() is Kind.VERB
-    return ends and not letter.opens_line and Kind.LEAD in letter.lead_in[1:]
+    if letter.opens_line and not letter.under_heading:
+        return False
+    return Kind.LEAD in letter.lead_in[1:] and (letter.ends_clause or letter.before() is Kind.VERB)
 
 
 def _called_right(letter: Mention) -> bool:

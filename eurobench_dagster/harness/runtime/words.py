@@ -128,9 +128,8 @@ def _cleaned(reply: str, question: str) -> str:
 def _scan(text: str, options: Sequence[str], vocabulary: Vocabulary, question: str) -> Iterator[Token]:
     # В is B by its look, but the third option for a model that counts А, Б, В, Г.
     letters = _CYRILLIC_ORDER if re.search(r"\b[БГ]\b", text) else _LOOK_ALIKE
-    phrases = {
-        place: text for place, text in enumerate(options) if re.sub(r"\W", "", text).upper() not in {"", *letters}
-    }
+    labels = {"", *letters}  # an option that is only a letter or a sign is not named by its text
+    phrases = {place: option for place, option in enumerate(options) if re.sub(r"\W", "", option).upper() not in labels}
     item = " ".join([question, *options]).casefold()
     end = line = 0
     while match := vocabulary.token.search(text, end):
@@ -164,8 +163,9 @@ def _options_at(text: str, start: int, phrases: Mapping[int, str]) -> list[int]:
 def _end_of_own_text(letter: re.Match[str], option: str) -> int:
     """Where the option's text ends, if it follows its letter in any spacing and markup; else the letter's end."""
     gap, words = r"(?:[^\w\n]|_)*", re.findall(r"[^\W_]+", option)
-    own = re.compile(rf"{gap}{gap.join(words)}(?!\w|[.,]\d)", re.I).match(letter.string, letter.end())
-    return own.end() if own and words else letter.end()
+    forms = "|".join(filter(None, [re.escape(option), gap.join(words)]))
+    own = re.compile(rf"{gap}?(?:{forms})(?!\w|[.,]\d)", re.I).match(letter.string, letter.end())
+    return own.end() if own and forms else letter.end()
 
 
 def _letter(match: re.Match[str], token: Token, vocabulary: Vocabulary, item: str) -> Token:
@@ -176,10 +176,8 @@ def _letter(match: re.Match[str], token: Token, vocabulary: Vocabulary, item: st
     if _OPERATOR_FOLLOWS.match(text, end) and not token.with_text:
         return Token(Kind.WORD, token.line)
     if match[0].islower() and (word_follows or text[end : end + 3].lstrip(" ").startswith(("(", ":"))):
-        kind = vocabulary.kind(match[0])
-        return Token(
-            Kind.TEXT if token.with_text else Kind.PARTICLE if kind is Kind.WORD else kind, token.line, token.place
-        )
+        kind = Kind.TEXT if token.with_text else vocabulary.kind(match[0])
+        return Token(Kind.PARTICLE if kind is Kind.WORD else kind, token.line, token.place)
     opening, mark = _LINE_START.search(before), _MARK.match(text, end)
     token.markup, token.mark = opening[1] if opening else "", (mark[2] or mark[1]) if mark else ""
     token.bold = before.rstrip("([").endswith("**")
@@ -203,6 +201,6 @@ def _acts_as_letter(following: list[Token]) -> bool:
     kinds, ends = [token.kind for token in following], Kind.STOP | Kind.COMMA | Kind.BREAK
     if kinds[0] is Kind.FILLER:
         return next((kind for kind in kinds if kind not in Kind.FILLER | Kind.LEAD), Kind.WORD) in ends
-    return kinds[0] in Kind.VERB | Kind.REASON | ends or (
-        kinds[0] in Kind.JOIN | Kind.PARTICLE and Kind.LETTER in kinds[1:2]
-    )
+    if kinds[0] in Kind.JOIN | Kind.PARTICLE:
+        return kinds[1] is Kind.LETTER
+    return kinds[0] in Kind.VERB | Kind.REASON | ends
