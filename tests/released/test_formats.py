@@ -47,7 +47,8 @@ def test_a_build_folder_opens_with_its_run_history(tmp_path):
     archive = subprocess.run(["git", "archive", "9a1dac0"], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("the clone lacks the released commit")
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(tmp_path / "code", filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as code:
+        code.extractall(tmp_path / "code", filter="data")
     build = ["build", "--sample", "--benchmark", "belebele", "--out", str(tmp_path / "out")]
     released = {**os.environ, "PYTHONPATH": str(tmp_path / "code")}
     subprocess.run([sys.executable, "-m", "eurobench_dagster", *build], cwd=tmp_path, env=released, check=True)
