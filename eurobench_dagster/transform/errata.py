@@ -25,12 +25,10 @@ class Corrected(NamedTuple):
 
 
 def apply_errata(rows: pl.DataFrame, errata: Sequence[Erratum]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Applies `now`, `drop` and `pins` to the very rows that they name. Returns those and the ledger lines.
+    """Applies `drop` and `pins` to English. Returns the rows, and a ledger line for each erratum.
 
     A dropped item keeps its row here: the plan takes it out of every language.
     """
-    rows, repairs, _ = correct_rows(rows, rows, [erratum for erratum in errata if erratum.kind == "now"], ENGLISH)
-    errata = [erratum for erratum in errata if erratum.kind in ("drop", "pins")]
     found, lines = rows_of(rows, [erratum.item for erratum in errata]), []
     for erratum in errata:
         row = _matching_row(erratum, found)
@@ -42,7 +40,7 @@ def apply_errata(rows: pl.DataFrame, errata: Sequence[Erratum]) -> tuple[pl.Data
         if not everything or "".join(sorted(row["groups"].replace("|", ""))) != everything:
             raise _mismatch(erratum, f"`pins` must name each of its options ({everything or 'it has none'}) once")
         lines.append(_line(erratum, erratum.item, "pinned", f"{row['groups']}: {erratum.reason}"))
-    return _updated(rows, found), pl.concat([repairs, pl.DataFrame(lines, schema=ledger.SCHEMA)])
+    return _updated(rows, found), pl.DataFrame(lines, schema=ledger.SCHEMA)
 
 
 def correct_rows(
@@ -103,8 +101,8 @@ class _Editor:
         """Deals with a correction that another one has got ahead of. False if none has."""
         earlier = self._applied[erratum.item, erratum.field]
         if any((other.was, other.now) == (erratum.was, erratum.now) for other in earlier):
-            twice = "are given twice (one line corrects a shared passage)" if erratum.field == "passage" else None
-            self.idle[twice or "are given twice"].append(erratum)
+            hint = " (one line corrects a shared passage)" if erratum.field == "passage" else ""
+            self.idle[f"are given twice{hint}"].append(erratum)
         elif erratum.field == "passage" and earlier and matches(own := self._own_passage[erratum.item], erratum):
             self._write(erratum, erratum.item, own)
             self.idle["leave two questions with different versions of one passage"].append(erratum)
@@ -182,7 +180,8 @@ def matches(text: str | None, erratum: Erratum) -> bool:
         return True
     if text is None or not was:
         return False
-    return text.count(was) == 1 and not (now not in (None, was) and was in str(now) and str(now) in text)
+    already_corrected = now is not None and now != was and was in now and now in text
+    return text.count(was) == 1 and not already_corrected
 
 
 def _mismatch(erratum: Erratum, cause: str) -> EuroBenchError:

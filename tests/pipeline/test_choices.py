@@ -1,5 +1,10 @@
 import json
 
+import pytest
+
+from eurobench_dagster.config.models import Upload
+from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.release.upload import upload_release
 from eurobench_dagster.release.verify import verify
 from tests.support import edit, ledger_of
 
@@ -30,3 +35,11 @@ def test_commercial_keeps_out_unknown_and_non_commercial_sources_and_the_trainin
     }  # fmt: skip
     assert not any("training" in path and path.endswith(".jsonl") for path in release.manifest.files)
     assert verify(release) == []
+
+
+def test_a_licence_that_says_nc_stops_an_upload_without_a_second_key(project, hub):
+    made = project("belebele", languages="de")
+    edit(made.config / "sources.yaml", "licence: CC BY-SA 4.0", "licence: CC BY-NC 4.0")
+    with pytest.raises(EuroBenchError, match="facebook/belebele"):
+        upload_release(made.run(), Upload(repo="lab/bench"))
+    assert "leaves nothing to build" in made.error(commercial=True)

@@ -4,7 +4,9 @@ import shutil
 import polars as pl
 import pytest
 
+from eurobench_dagster.config.load import load_config
 from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.harness.tasks import render_tasks
 from eurobench_dagster.release.exclude import exclude_flagged
 from eurobench_dagster.release.manifest import LEDGER
 from eurobench_dagster.release.reader import Release
@@ -71,6 +73,7 @@ def test_a_split_or_a_partial_language_that_loses_everything_goes(release_copy):
     assert "hr" not in mmlu.languages and list(mmlu.languages["en"].rows) == list(mmlu.letters) == ["test"]
     assert "Croatian" in release.manifest.warnings[-1].message
     assert [finding for finding in verify(release) if finding.check != "balance" or finding.blocking] == []
+    assert "tasks/eurobench_mmlu_de.yaml" in render_tasks(release, load_config())
 
 
 def test_losing_every_test_item_is_an_error(release_copy):
@@ -79,6 +82,7 @@ def test_losing_every_test_item_is_an_error(release_copy):
         excluding(release_copy, "high", ("de", "test", everything))
 
 
+@pytest.mark.e2e
 def test_the_real_rows_keep_their_bytes(real_release, tmp_path):
     root = shutil.copytree(real_release, tmp_path / "copy")
     release = excluding(root, "high")

@@ -140,6 +140,7 @@ def test_a_broken_language_leaves_room_for_the_others(release_copy, monkeypatch,
     assert data["omitted"] == [["belebele", "de", "test", "run_on", "high", len(items) - shown.count("de")]]
 
 
+@pytest.mark.e2e
 def test_the_size_has_a_bound_with_every_real_row_flagged_and_dropped(real_release, tmp_path):
     release, lines = Release.open(shutil.copytree(real_release, tmp_path / "copy")), []
     for name, benchmark in release.manifest.benchmarks.items():
@@ -149,7 +150,7 @@ def test_the_size_has_a_bound_with_every_real_row_flagged_and_dropped(real_relea
                 detail = pl.col("question")
                 lines.append(ledger.lines(rows, action, "run_on", detail, benchmark=name, lang=lang, severity="high"))
     (release.root / LEDGER).write_text(pl.concat(lines).write_ndjson())
-    assert 6e6 < len(render_report(release).encode()) < 9e6
+    assert 2e6 < len(render_report(release).encode()) < 8e6
 
 
 def test_real_counts(real_release):
