@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask, log
 from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid, Side
 from eurobench_dagster.quality.alignment.lexicon import Lexicon
-from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
+from eurobench_dagster.quality.alignment.words import STEM_BITS, Words, too_common
 
 # The fields are a grid's columns, with the options as a whole, in any order, put in before the single ones.
 WHOLE = 3  # passage, question and options: the fields that make up a row
@@ -26,11 +26,12 @@ class _Prints(NamedTuple):
 
     bits: NDArray[np.uint64]  # a bit for each English stem, with the lanes as the first axis
     count: Ints  # of bits
+    due: Ints  # how many of them the table is sure of
     size: Ints  # logarithm of the length, or 0
     options: Ints  # the sizes of the options, sorted, so that their order doesn't matter
 
     def at(self, rows: Ints | slice) -> "_Prints":
-        return _Prints(self.bits[:, rows], self.count[rows], self.size[rows], self.options[rows])
+        return _Prints(self.bits[:, rows], self.count[rows], self.due[rows], self.size[rows], self.options[rows])
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,15 @@ class Fit:
     def of(cls, grid: Grid, lexicon: Lexicon) -> "Fit":
         english, telling = _english_prints(grid.english)
         sure = np.flatnonzero(lexicon.dice >= _SURE)[::-1]  # the best meaning is written last
-        # A word without a meaning may be a name, a number or a cognate, and so stands for itself.
-        meaning = np.arange(2**STEM_BITS, dtype=np.int32)
+        meaning = np.full(2**STEM_BITS, -1, np.int32)
         meaning[lexicon.stem[sure]] = lexicon.meaning[sure]
-        expected = grid.ours.words._replace(stem=meaning.take(grid.ours.words.stem))
-        return cls(_prints(expected.where(telling.take(expected.stem)), grid.ours.sizes), english)
+        words = grid.ours.words
+        meant = meaning.take(words.stem)
+        # A word without a meaning may be a name, a number or a cognate. It stands for itself, and isn't missed.
+        expected = words._replace(stem=np.where(meant < 0, words.stem, meant))
+        counts = telling.take(expected.stem)
+        due = np.bincount(words.text[counts & (meant >= 0)], minlength=grid.ours.sizes.size)
+        return cls(_prints(expected.where(counts), grid.ours.sizes, due.reshape(grid.shape)), english)
 
     @cached_property
     def own(self) -> Ints:
@@ -60,7 +65,7 @@ class Fit:
         lengths = _by_length(ours.size, theirs.size)
         lengths[:, OPTIONS] = _by_length(ours.options, theirs.options).sum(axis=1) // 2
         met = np.bitwise_count(ours.bits & theirs.bits).sum(axis=0, dtype=np.int16)
-        return lengths + np.clip(_by_words(met, ours.count, theirs.count), -80, 100) * (theirs.size > 0)
+        return lengths + np.clip(_by_words(met, ours.count, ours.due, theirs.count), -80, 100) * (theirs.size > 0)
 
     def homes(self, rows: Ints, field: int) -> tuple[Ints, Ints]:
         """The English item that one field of each of `rows` fits best, and the score. Long texts get no advantage."""
@@ -68,10 +73,12 @@ class Fit:
         lanes, counts = np.ascontiguousarray(theirs.bits[:, :, field]), theirs.count[:, field]
         found = []
         for row in rows.tolist():
-            count = ours.count[row, field]
+            count, due = ours.count[row, field], ours.due[row, field]
             met = np.bitwise_count(lanes & ours.bits[:, row, field, None]).sum(axis=0, dtype=np.uint8)
             near = np.flatnonzero(met >= (met.max() + 1) // 2)
-            score = _by_words(met[near].astype(np.int64), count, counts[near]) - _UNSAID * (counts[near] - met[near])
+            score = _by_words(met[near].astype(np.int64), count, due, counts[near]) - _UNSAID * (
+                counts[near] - met[near]
+            )
             score += _by_length(ours.size[row, field], theirs.size[near, field])
             found.append((near[score.argmax()], score.max()))
         homes, scores = np.array(found, np.int64).reshape(-1, 2).T
@@ -87,24 +94,24 @@ def _english_prints(english: Side) -> tuple[_Prints, Mask]:
     """Also which stems are telling: English has them, but not everywhere."""
     words = english.words
     counts = np.bincount(words.stem, minlength=2**STEM_BITS)
-    telling = (counts > 0) & (counts <= max(8, len(words.stem) // 400))
-    return _prints(words.where(telling[words.stem]), english.sizes), telling
+    telling = (counts > 0) & ~too_common(counts, max(8, len(words.stem) // 400))
+    return _prints(words.where(telling[words.stem]), english.sizes, english.sizes), telling
 
 
-def _prints(words: Words, sizes: Ints) -> _Prints:
+def _prints(words: Words, sizes: Ints, due: Ints) -> _Prints:
     bits = np.zeros((_LANES, *sizes.shape), np.uint64)
     lane, bit = words.stem // 64 % _LANES, (words.stem % 64).astype(np.uint64)
     np.bitwise_or.at(bits.ravel(), lane * sizes.size + words.text, np.uint64(1) << bit)
     bits = np.insert(bits, OPTIONS, np.bitwise_or.reduce(bits[:, :, OPTIONS:], axis=2), axis=2)
-    sizes = np.insert(sizes, OPTIONS, sizes[:, OPTIONS:].sum(axis=1), axis=1)
-    logs = log(sizes + 8) * (sizes > 0)
-    return _Prints(bits, np.bitwise_count(bits).sum(axis=0, dtype=np.int64), logs, np.sort(logs[:, WHOLE:], axis=1))
+    sizes, due = (np.insert(each, OPTIONS, each[:, OPTIONS:].sum(axis=1), axis=1) for each in (sizes, due))
+    count, logs = np.bitwise_count(bits).sum(axis=0, dtype=np.int64), log(sizes + 8) * (sizes > 0)
+    return _Prints(bits, count, np.minimum(due, count), logs, np.sort(logs[:, WHOLE:], axis=1))
 
 
 def _by_length(ours: Ints, theirs: Ints) -> Ints:
     return np.maximum(_SAME_LENGTH - (np.abs(ours - theirs) >> 1), -35) * ((ours > 0) & (theirs > 0))
 
 
-def _by_words(met: Ints, ours: Ints, theirs: Ints) -> Ints:
-    """From the number of stems that both have, and that each has."""
-    return _MET * (met - ours * theirs // (64 * _LANES)) - _MISSED * (ours - met)
+def _by_words(met: Ints, ours: Ints, due: Ints, theirs: Ints) -> Ints:
+    """From the number of stems that both have, that each has, and that English ought to have."""
+    return _MET * met - _MET * ours * theirs // (64 * _LANES) - _MISSED * np.maximum(due - met, 0)

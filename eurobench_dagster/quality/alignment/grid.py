@@ -37,6 +37,9 @@ class _Reference:
         self.side = Side(texts, sizes, _words(texts, self.heads))
         first_use = pl.when(pl.col("passage") != "").then(pl.col("index").min().over("passage")).otherwise("index")
         self.unit = texts.with_row_index().select(first_use).to_series().to_numpy().astype(np.int64)
+        self.recurs = rows.select(
+            pl.len().over(name).alias(name) > 2 for name in ("passage", "question", "choices")
+        ).to_numpy()
         self.fixed = np.isin(texts.columns, fixed_fields(rows))
 
     @staticmethod
@@ -64,6 +67,7 @@ class Grid:
     key: Ints  # the right option's place, or -1
     key_differs: Mask
     unit: Ints  # the first row with the same passage: such rows are no independent evidence
+    recurs: Mask  # by row and field: at least two other items have the same English text
     fixed: Mask  # by column: the same in every English row, so it need not be translated
 
     @property
@@ -102,6 +106,7 @@ def lay_out(rows: pl.DataFrame, english: pl.DataFrame) -> Grid:
         key=english["answer"].to_numpy() if reference.width else np.full(english.height, -1),
         key_differs=(rows["answer"] != english["answer"]).fill_null(False).to_numpy(),
         unit=reference.unit,
+        recurs=reference.recurs,
         fixed=reference.fixed,
     )
 

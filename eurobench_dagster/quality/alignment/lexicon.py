@@ -6,7 +6,7 @@ import numpy as np
 
 from eurobench_dagster.quality.alignment.arrays import PLACE_BITS, Ints, Mask, places, tally
 from eurobench_dagster.quality.alignment.grid import PASSAGE, Grid
-from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
+from eurobench_dagster.quality.alignment.words import STEM_BITS, Words, too_common
 
 _BAND = 3  # a word meets the English words that are at most so far from its own place
 _MEANINGS = 3  # kept for each stem
@@ -33,7 +33,7 @@ def learn(grid: Grid) -> Lexicon:
     unit, most = np.repeat(grid.unit, width), max(_FEW, int(grid.read.sum()) // _COMMON)
     ours, theirs = (side.words.where(usable.ravel().take(side.words.text)) for side in (grid.ours, grid.english))
     (firsts, our_counts), (_, their_counts) = _first_uses(ours, unit), _first_uses(theirs, unit)
-    common = our_counts > most, their_counts > most
+    common = too_common(our_counts, most), too_common(their_counts, most)
     ours = ours.where(firsts[((our_counts > 1) & ~common[0]).take(ours.stem.take(firsts))])
     theirs = theirs.where(~common[1].take(theirs.stem))
 

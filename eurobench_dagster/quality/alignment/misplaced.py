@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -54,25 +55,27 @@ def shift_tracks(grid: Grid, fit: Fit, found: list[Stray]) -> Iterator[Track]:
         far = [offset for offset, count in votes.most_common(12) if count > 1 and abs(offset) < len(order)]
         for offset in dict.fromkeys(_NEAR + far):
             homes = np.roll(order, -offset)
-            # A text that fits neither item is as wrong as one that fits the other.
             there, own = fit.between(order, homes), fit.own[order]
             gains = np.clip(there - own, -100, 100)
             gains = np.column_stack([gains[:, :WHOLE].sum(axis=1) + _WRONG_KEY * grid.key_differs[order], gains])
-            poor = np.column_stack([own[:, :WHOLE].sum(axis=1), own])
-            gains[:, 0] = np.maximum(gains[:, 0], -poor[:, 0] - 20)
             for column in np.flatnonzero(gains.any(axis=0)):
                 what = f"have the {names[column]} of other items"
-                limits = (200, 3, -25) if column == 0 else (300, 8, -15)
+                limits = (200, 3, -25) if column == 0 else (220, 6, -15)
                 yield Track("shifted", order, gains[:, column] - 5 * grid.present[order], what, *limits, homes)
 
 
 def mismatch_tracks(grid: Grid, fit: Fit) -> Iterator[Track]:
     """Text that fits no item in particular, as after a column was sorted alone."""
-    own = {"text": fit.own[:, :WHOLE].sum(axis=1)} | {name: fit.own[:, field] for field, name in enumerate(FIELDS)}
-    for name, scores in own.items():
-        evidence, what = (-scores - 15) * (scores != 0), f"do not match English's {name}"
-        for order in grid.orders:
-            yield Track("shifted", order, evidence[order], what, 300, 8, -30)
+    own, rows = fit.own[:, :WHOLE], np.arange(grid.shape[0])
+    # A text that recurs would repeat one chance misfit row after row.
+    counts = grid.read[:, None] & ~grid.recurs & (fit.ours.size[:, :WHOLE] > 0)
+    unrelated = sum(fit.between(slice(None), np.roll(rows, away))[:, :WHOLE] for away in (-7, 7)) // 2
+    # A loose translation fits badly too, but still better than unrelated text does.
+    evidence = counts * np.minimum(unrelated - own + 25, 20 - own)
+    parts = {"text": slice(None)} | {name: slice(field, field + 1) for field, name in enumerate(FIELDS)}
+    for (name, columns), order in product(parts.items(), grid.orders):
+        what = f"do not match English's {name}"
+        yield Track("shifted", order, evidence[order, columns].sum(axis=1), what, 300, 8, -40)
 
 
 def split_options(grid: Grid, rows: Mask) -> Iterator[Fault]:

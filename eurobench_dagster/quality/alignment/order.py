@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
 
 from eurobench_dagster.quality.alignment.arrays import PLACE_BITS, Ints, Mask, log, places, tally
-from eurobench_dagster.quality.alignment.grid import OPTIONS, Grid
+from eurobench_dagster.quality.alignment.grid import OPTIONS, PASSAGE, Grid
 from eurobench_dagster.quality.alignment.lexicon import Lexicon
 from eurobench_dagster.quality.alignment.runs import Track
 from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
@@ -17,6 +16,7 @@ NOTHING = -1000  # the gain of a swap that cannot be made
 _WEIGHTS = np.rint(100 * (np.arange(101) / 100) ** 0.6).astype(np.int64)  # by Dice score
 _ROOTS = np.rint(100 * np.sqrt(np.arange(1024) / 2 + 1)).astype(np.int64)  # by the words in two options
 _COGNATE = 80  # the weight of an equal stem
+_IN_PASSAGE = 8  # what the order in a passage adds or takes
 # The gains from which a single item is flagged. A false alarm costs little beside a wrong key that goes unseen.
 _WITH_ANSWER, _WITHOUT_ANSWER = 15, 30
 
@@ -52,6 +52,11 @@ def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
     by_words = _gain(100 * met // _ROOTS.take(our_words[:, :, None] + their_words[:, None, :], mode="clip"))
     filled = (sizes > 0) & (english_sizes > 0)
     possible = filled[:, :, None] & filled[:, None, :] & ~np.eye(count, dtype=bool)
+    if grid.english.sizes[:, PASSAGE].any():
+        # Options that name things of the passage do so in its order. That decides if no word of theirs is known.
+        against = -(_passage_order(grid.ours.words, grid) * _passage_order(grid.english.words, grid))[rows]
+        unknown = np.maximum(met.max(axis=1), met.max(axis=2)) < _COGNATE // 4
+        by_words += against * np.where(unknown[:, :, None] & unknown[:, None, :], _WITHOUT_ANSWER, _IN_PASSAGE)
     gains = np.full((height, count, count), NOTHING)
     gains[rows] = np.where(possible, by_words + (20 * by_length + 30 * weakest) // 100, NOTHING)
     return gains
@@ -63,8 +68,7 @@ def order_tracks(grid: Grid, gains: Ints) -> Iterator[Track]:
     if not evidence.any():
         return
     # The table learns a set of options that recurs as it finds it, so such rows cannot vouch for their order.
-    recurs = grid.ours.texts.select(pl.concat_str(pl.exclude("passage", "question")).is_duplicated()).to_series()
-    evidence = np.where(recurs.to_numpy(), np.maximum(evidence, 0), evidence)
+    evidence = np.where(grid.recurs[:, OPTIONS], np.maximum(evidence, 0), evidence)
     what = "have their options in another order than English's, so that keys are wrong"
     for order in grid.orders:
         yield Track("reordered", order, evidence[order], what, doubtful=-20)
@@ -103,6 +107,26 @@ def _matches(ours: Words, theirs: Words, lexicon: Lexicon, width: int) -> tuple[
     word = word.take(guess)
     apart = np.abs(ours.place.take(word) - theirs.place.take(other))  # it tells "rises, falls" from "falls, rises"
     return word, other, weight.take(guess) * (200 - apart) // 200
+
+
+def _passage_order(words: Words, grid: Grid) -> Ints:
+    """For each row and pair of options: 1 or -1, as the passage names them, or 0."""
+    height, width = grid.shape
+    row, column = np.divmod(words.text, width)
+
+    def single(chosen: Mask) -> tuple[Ints, Ints]:
+        """The stems that occur once in a row's chosen words, as keys, and which words those are."""
+        ordered = np.sort(((row << STEM_BITS | words.stem) << PLACE_BITS | np.arange(len(row)))[chosen])
+        keys, counts = tally(ordered >> PLACE_BITS)
+        return keys[counts == 1], ordered[np.cumsum(counts)[counts == 1] - 1] & 2**PLACE_BITS - 1
+
+    (told, place), (asked, word) = single(column == PASSAGE), single(column >= OPTIONS)
+    _, first, second = np.intersect1d(told, asked, assume_unique=True, return_indices=True)
+    sums, counts = np.zeros((2, height * width), np.int64)
+    np.add.at(sums, words.text[word[second]], place[first])
+    np.add.at(counts, words.text[word[second]], 1)
+    middle, named = (each.reshape(grid.shape)[:, OPTIONS:] for each in (sums // np.maximum(counts, 1), counts > 0))
+    return np.sign(middle[:, :, None] - middle[:, None, :]) * (named[:, :, None] & named[:, None, :])
 
 
 def _gain(scores: Ints) -> Ints:

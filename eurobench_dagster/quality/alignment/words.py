@@ -68,6 +68,12 @@ def words_of(texts: pl.Series) -> Words:
     return Words(text, stem.astype(np.int64), place)
 
 
+def too_common(counts: Ints, most: int) -> Mask:
+    """The stems that occur over `most` times. In a small vocabulary all do, so they must also stand out."""
+    used = np.sort(counts[counts > 0])
+    return counts > max(most, min(used[len(used) * 97 // 100], used.sum() // 30) if len(used) else 0)
+
+
 @cache
 def _tables() -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
     """What each UTF-16 unit is read as, and what kind of stem that starts."""

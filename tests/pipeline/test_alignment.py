@@ -1,0 +1,292 @@
+"""Text that isn't parallel, although ids and keys are right."""
+
+import random
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from eurobench_dagster.pipeline.doctor import diagnose
+from eurobench_dagster.pipeline.gather import Incomplete
+from eurobench_dagster.pipeline.scope import Build
+from eurobench_dagster.pipeline.translation_sheet import export_sheet
+from eurobench_dagster.release.verify import verify
+from eurobench_dagster.sources.sheet import write_sheet
+from tests.parallel_text import OPTIONS, TEXTS, gathered, items, write
+from tests.support import edit, edit_rows, ledger_of, reseal, snapshot
+
+ENGLISH, GERMAN, SPANISH = items("en"), items("de"), items("es")
+LINE = "de: [belebele/deu_Latn]"
+FALLBACK = "de: [belebele/deu_Latn, {use: belebele, repo: other/copy, name: deu_Latn, tier: machine}]"
+
+
+@pytest.fixture
+def made(project):
+    made = project("belebele", languages="de")
+    for lang, rows in {"en": ENGLISH, "de": GERMAN, "es": SPANISH}.items():
+        write(made, lang, rows)
+    write(made, "de", GERMAN, "other/copy")
+    edit(made.config / "benchmarks/belebele.yaml", "{size: 900}", "{}")
+    return made
+
+
+def configure(made, line, old=LINE):
+    edit(made.config / "benchmarks/belebele.yaml", old, line)
+
+
+def damaged(change, places, rows=GERMAN):
+    return [row | change(rows, at) if at in places else row for at, row in enumerate(rows)]
+
+
+def taken_from(others, names=TEXTS, offset=0):
+    return lambda rows, at: {name: (others or rows)[(at + offset) % len(rows)][name] for name in names}
+
+
+def reordered(*order):
+    return lambda rows, at: {name: rows[at][OPTIONS[place]] for name, place in zip(OPTIONS, order, strict=True)}
+
+
+def emptied(*names):
+    return lambda rows, at: dict.fromkeys(names, "")
+
+
+def swapped(row, with_answer):
+    key = int(row["correct_answer_num"]) - 1
+    one, other = OPTIONS[(key + 1) % 4], OPTIONS[key if with_answer else (key + 2) % 4]
+    return row | {one: row[other], other: row[one]}
+
+
+def faults(made):
+    rows = gathered(replace(made.options, allow_partial=True), "belebele", "de").rows.drop_nulls("fault")
+    return {int(id[1:-2]): fault for id, fault in rows.select("id", "fault").iter_rows()}
+
+
+FAULTS = {
+    "in English": (taken_from(ENGLISH), "english", "in_english", "are in English"),
+    "English options": (taken_from(ENGLISH, OPTIONS), "english", "in_english", "have their options in English"),
+    "in Spanish": (taken_from(SPANISH), "language", "wrong_language", "read as Spanish, not German"),
+    "one row off": (taken_from(None, offset=1), "shifted", "shifted", "the text of other items"),
+    "nine rows off": (taken_from(None, offset=-9), "shifted", "shifted", "the text of other items"),
+    "questions one off": (taken_from(None, ["question"], -1), "shifted", "shifted", "the question of other items"),
+    "one option one off": (taken_from(None, OPTIONS[1:2], 1), "shifted", "shifted", "the option B of other items"),
+    "scrambled": (taken_from(random.Random(1).sample(GERMAN, 200)), "shifted", "shifted", "English's text"),
+    "rotated": (reordered(1, 2, 3, 0), "reordered", "reordered", "in another order"),
+    "A and B swapped": (reordered(1, 0, 2, 3), "reordered", "reordered", "in another order"),
+    "no options": (emptied(*OPTIONS), "blank", "untranslated", "options empty"),
+    "no questions": (emptied("question"), "blank", "untranslated", "no question"),
+    "no passages": (emptied("flores_passage"), "blank", "untranslated", "no passage"),
+    "no last option": (emptied(OPTIONS[3]), "blank", "untranslated", "an empty option each"),
+}
+
+
+def test_sound_rows_pass_in_any_order(made):
+    write(made, "de", random.Random(1).sample(GERMAN, 200))
+    raw = gathered(made.options, "belebele", "de")
+    assert (raw.rows["fault"].count(), raw.rows["doubts"].count(), raw.notices) == (0, 0, [])
+
+
+@pytest.mark.parametrize("change, check, fault, said", FAULTS.values(), ids=FAULTS)
+def test_a_stretch_is_refused_and_the_rows_around_it_are_kept(made, change, check, fault, said):
+    write(made, "de", damaged(change, range(60, 90)))
+    with pytest.raises(Incomplete) as error:
+        gathered(made.options, "belebele", "de")
+    (refusal,) = error.value.refusals
+    assert (refusal.check, refusal.first, refusal.row, refusal.count) == (check, "p60#1", 61, 30)
+    assert all(part in str(error.value) for part in (said, "30 German rows from p60#1 (row 61)", f"trust: {{{check}:"))
+    assert faults(made) == dict.fromkeys(range(60, 90), fault)
+
+
+@pytest.mark.parametrize("name", ["in English", "in Spanish", "one row off", "rotated", "A and B swapped"])
+def test_a_whole_file_is_refused(made, name):
+    write(made, "de", damaged(FAULTS[name][0], range(200)))
+    raw = gathered(replace(made.options, allow_partial=True), "belebele", "de")
+    assert raw.rows.is_empty() and [refusal.count for refusal in raw.refusals] == [200]
+    kind = "wrong_language" if name.startswith("in ") else "unsound_rows"
+    assert [notice.kind for notice in raw.notices] == [kind, "skipped_language"]
+
+
+def test_a_paste_error_is_seen_in_the_files_own_order(made):
+    mixed = random.Random(1).sample(GERMAN, 200)
+    write(made, "de", damaged(taken_from(None, offset=1), range(60, 90), mixed))
+    assert set(faults(made)) == {int(row["link"][1:]) for row in mixed[60:90]}
+
+
+def test_sound_rows_between_two_stretches_are_kept(made):
+    bad = [*range(20, 90), *range(100, 180)]
+    write(made, "de", damaged(taken_from(None, offset=1), bad))
+    assert sorted(faults(made)) == bad
+
+
+def test_the_next_source_serves_and_doctor_says_the_same(made):
+    write(made, "de", damaged(reordered(1, 2, 3, 0), range(60, 90)))
+    configure(made, FALLBACK)
+    release = made.run()
+    assert {reason for _, _, reason in ledger_of(release, action="replaced")} == {"reordered"}
+    assert release.manifest.benchmarks["belebele"].languages["de"].tiers == {"human": 170, "machine": 30}
+    (notice,) = release.manifest.warnings
+    (problem,) = (found for found in diagnose(Build.open(made.options)) if found.status == "problem")
+    assert (notice.kind, problem.aspect, problem.found) == ("unsound_rows", "alignment", notice.message)
+
+
+def test_an_override_needs_its_reason_and_goes_into_the_manifest(made):
+    write(made, "de", damaged(reordered(1, 2, 3, 0), range(200)))
+    configure(made, wrong := "de: [{use: belebele, name: deu_Latn, trust: {order: read them}}]")
+    assert "reordered" in made.error()
+    configure(made, other := "de: [{use: belebele, name: deu_Latn, trust: {shifted: read them}}]", wrong)
+    assert "in another order" in made.error()
+    configure(made, other.replace("shifted", "reordered"), other)
+    release = made.run()
+    (override,) = release.manifest.benchmarks["belebele"].languages["de"].overrides
+    assert (override.source, override.check, override.reason) == ("facebook/belebele", "reordered", "read them")
+    assert verify(release) == []
+
+
+def test_a_relatives_copy_is_found_across_languages(made):
+    for lang in ("hr", "sr"):
+        write(made, lang, items("hr"))
+    assert made.run(languages="sr").manifest.warnings == []
+    assert "Croatian and Serbian have the same text in 200 rows" in made.error(languages="hr,sr")
+    configure(made, "sr: [{use: belebele, name: srp_Cyrl, trust: {copy: one text}}]", "sr: [belebele/srp_Cyrl]")
+    assert verify(made.run(languages="hr,sr")) == []
+
+
+@pytest.mark.parametrize(
+    "change, said",
+    [
+        (lambda rows, lang: [row | {"choices": row["choices"][1:] + row["choices"][:1]} for row in rows], "order"),
+        (lambda rows, lang: [a | b for a, b in zip(rows, lang("en"), strict=True)], "are in English"),
+        (lambda rows, lang: [a | b for a, b in zip(rows, lang("es"), strict=True)], "German and Spanish"),
+    ],
+)
+def test_verify_reads_the_text_too(made, change, said):
+    release = made.run(languages="de,es")
+    assert verify(release) == []
+
+    def texts(lang):
+        return release.rows("belebele", lang, "test").select("passage", "question", "choices").to_dicts()
+
+    edit_rows(release.root / "belebele/de/test.jsonl", lambda rows: change(rows, texts))
+    found = verify(reseal(release.root))
+    assert {finding.check for finding in found} == {"alignment"} and said in found[0].message
+
+
+def single_faults():
+    rows = [dict(row) for row in GERMAN]
+    rows[10], rows[30] = swapped(rows[10], with_answer=True), swapped(rows[30], with_answer=False)
+    rows[50]["question"] = rows[150]["question"]
+    rows[70][OPTIONS[0]] = ""
+    return rows
+
+
+def test_single_items_are_flagged_and_stay_if_no_source_has_better(made):
+    write(made, "de", single_faults())
+    flags = made.run().ledger.filter(action="flagged")
+    assert flags.select("id", "reason", "severity").rows() == [
+        ("p10#1", "options_reordered", "high"),
+        ("p30#1", "options_reordered", "medium"),
+        ("p50#1", "other_item", "high"),
+        ("p70#1", "empty_option", "high"),
+    ]
+    assert flags["detail"][2] == "question: belongs to p150#1"
+
+
+def test_only_a_grave_flag_gives_way_and_only_to_a_sound_row(made):
+    write(made, "de", single_faults())
+    write(made, "de", damaged(lambda rows, at: swapped(rows[at], with_answer=True), [50]), "other/copy")
+    configure(made, FALLBACK)
+    release = made.run()
+    assert ledger_of(release, action="replaced") == [
+        ("de", "p10#1", "options_reordered"),
+        ("de", "p70#1", "empty_text"),
+    ]
+    assert [id for _, id, _ in ledger_of(release, action="flagged")] == ["p30#1", "p50#1"]
+
+
+def test_a_row_that_errata_correct_or_accept_is_not_replaced(made):
+    write(made, "de", rows := single_faults())
+    configure(made, FALLBACK)
+    about = {"benchmark": "belebele", "lang": "de", "reason": "read"}
+    made.errata(
+        about | {"id": "p50#1", "was": rows[50]["question"], "now": GERMAN[50]["question"]},
+        about | {"id": "p70#1", "field": "A", "was": "", "now": GERMAN[70][OPTIONS[0]]},
+        about | {"id": "p10#1", "accept": "options_reordered"},
+    )
+    release = made.run()
+    assert ledger_of(release, action="replaced") == []
+    assert [id for _, id, _ in ledger_of(release, action="flagged")] == ["p30#1"]
+
+
+def test_options_that_are_the_parts_of_one_option(made):
+    lists = ["red, green, blue, black", "green, red, white, blue", "blue, black, red, grey", "pink, red, blue, green"]
+    write(made, "en", damaged(lambda *_: dict(zip(OPTIONS, lists, strict=True)), [5], ENGLISH))
+    write(made, "de", damaged(lambda *_: dict(zip(OPTIONS, ["rot", "grün", "blau", "schwarz"], strict=True)), [5]))
+    assert ledger_of(made.run(), severity="high") == [("de", "p5#1", "split_option")]
+
+
+def test_one_question_for_two_items_that_differ_by_a_word(made):
+    def twin(rows, word):
+        return {name: rows[0][name] for name in TEXTS} | {"question": rows[0]["question"] + word}
+
+    keys = [{"correct_answer_num": "1"}, {"correct_answer_num": "2"}]
+    write(made, "en", [ENGLISH[at] | twin(ENGLISH, [" Dog?", " Cat?"][at]) | keys[at] for at in (0, 1)] + ENGLISH[2:])
+    write(made, "de", [GERMAN[at] | twin(GERMAN, " Katze?") | keys[at] for at in (0, 1)] + GERMAN[2:])
+    assert ledger_of(made.run(), severity="high") == [("de", "p0#1", "other_item")]
+
+
+def test_many_high_flags_are_a_warning_and_change_no_other_language(made):
+    before = snapshot(made.run(languages="de,es").root)
+    write(made, "de", damaged(lambda rows, at: swapped(rows[at], with_answer=True), range(5, 200, 13)))
+    release = made.run(languages="de,es")
+    (notice,) = release.manifest.warnings
+    assert (notice.kind, notice.lang) == ("flag_rate", "de") and "15 of 200 German test items" in notice.message
+    after = snapshot(release.root)
+    assert [path for path in after if path.startswith("belebele/") and after[path] != before[path]] == [
+        "belebele/de/test.jsonl"
+    ]
+
+
+def test_a_half_filled_sheet(made):
+    formulas = ["12", r"$\frac{1}{2}$", "x^2 + 1", "H2O"]
+    english = damaged(lambda *_: dict(zip(OPTIONS, formulas, strict=True)), [3], ENGLISH)
+    write(made, "en", damaged(lambda *_: {OPTIONS[0]: "7 dogs"}, [4], english))
+    export_sheet(Build.open(made.options), "belebele", made.root / "blank.parquet")
+    rows = damaged(emptied(*OPTIONS), [3, 5], damaged(emptied(OPTIONS[0]), [4], damaged(emptied(*TEXTS), [6])))
+    columns = {
+        name: pl.Series([row[text] for row in rows])
+        for name, text in zip(["passage", "question", *"ABCD"], TEXTS, strict=True)
+    }
+    write_sheet(pl.read_parquet(made.root / "blank.parquet").with_columns(**columns), made.config / "de.csv")
+    configure(made, "de: {sources: [{file: de.csv, tier: human}], partial: true}")
+    release = made.run()
+    published = dict(release.rows("belebele", "de", "test").select("id", "choices").iter_rows())
+    assert sorted(published["p3#1"]) == sorted(formulas) and "" in published["p4#1"]
+    assert ledger_of(release, action="repaired") == [("de", "p3#1", "option_filled")]
+    assert ledger_of(release, action="dropped") == [("de", "p5#1", "untranslated"), ("de", "p6#1", "untranslated")]
+    (notice,) = release.manifest.warnings
+    assert "p5#1 (row 6) has most or all options empty" in notice.message
+
+
+def test_text_that_every_item_shares_may_stay_in_english(made):
+    fixed = {"question": "What is the topic of this text?"}
+    fixed |= dict(zip(OPTIONS, ["the life of the sea", "travel", "health", "sports"], strict=True))
+    for lang, rows in {"en": ENGLISH, "de": GERMAN}.items():
+        write(made, lang, [row | fixed for row in rows])
+    release = made.run()
+    assert (release.ledger.height, release.manifest.warnings, verify(release)) == (0, [], [])
+
+
+def test_a_templates_english_is_not_the_translations(made):
+    question = '"{question} Which of the following is the best answer to this question, and why is that the case?"'
+    fields = (
+        f'fields: {{id: "{{link}}#1", question: {question}, passage: flores_passage, choices: [{", ".join(OPTIONS)}], '
+        "answer: {from: correct_answer_num, as: number}}"
+    )
+    for lang, name, old in [
+        ("en", "eng_Latn", "en: [{use: belebele, name: eng_Latn, tier: original}]"),
+        ("de", "deu_Latn", LINE),
+    ]:
+        configure(
+            made, f"{lang}: [{{file: {made.mirror}/facebook/belebele/data/{name}.jsonl, tier: human, {fields}}}]", old
+        )
+    release = made.run()
+    assert (release.ledger.height, release.manifest.warnings, verify(release)) == (0, [], [])
