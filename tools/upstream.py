@@ -36,8 +36,7 @@ def _columns(source: Source) -> dict[str, pl.Expr]:
             id = pl.format("{}/{}/{}", subject(), split, number)
             return {"sample_id": id, "subject": subject(), "question": question, **options, "answer": letter}
         case "mmlux":
-            id = pl.format("{}/{}/{}", subject(), split, number + 1)
-            return {"question": question, "choices": choices, "answer": answer, "id": id}
+            return {"question": question, "choices": choices, "answer": answer, "id": pl.col("id")}
         case "eu_mmlu":
             options = _options(*(f"Choice_{place}" for place in range(4)))
             key = {"Language": pl.lit(source.name[:2]), "Subject": subject(), "Split": split, "Index": number}

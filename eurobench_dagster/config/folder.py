@@ -43,7 +43,7 @@ class ConfigFile:
     def data(self) -> Any:
         base, *overlays = [parse(path) for path in self.paths]
         for changes in overlays:
-            base = base if changes is None else merged(base, changes)
+            base = base if changes is None else _merged(base, changes)
         return base
 
     def read(self, model: type[T], empty: object = None) -> T:
@@ -61,11 +61,11 @@ class ConfigFile:
         return EuroBenchError(f"{self.place(key)}: {message}")
 
 
-def merged(base: Any, changes: Any) -> Any:
+def _merged(base: Any, changes: Any) -> Any:
     """Mappings merge key by key, null removes a key, and anything else replaces what was there."""
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    both = base | {key: merged(base.get(key), value) for key, value in changes.items()}
+    both = base | {key: _merged(base.get(key), value) for key, value in changes.items()}
     return {key: value for key, value in both.items() if changes.get(key, ...) is not None}
 
 

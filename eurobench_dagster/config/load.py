@@ -16,7 +16,6 @@ from eurobench_dagster.config.folder import (
     config_digest,
     copy_default_config,
     layers,
-    merged,
     refuse_unknown_files,
 )
 from eurobench_dagster.config.models import (
@@ -58,6 +57,7 @@ class _LanguageLine(Strict):
     @model_validator(mode="before")
     @classmethod
     def _bare_list(cls, line: Any) -> Any:
+        line = [line] if isinstance(line, str) else line
         return {"sources": line} if isinstance(line, list) else line
 
 
@@ -140,10 +140,10 @@ def _source(file: ConfigFile, key: Key, entry: Any, lang: str, sources: dict[str
         base = sources[entry["use"]].model_dump(exclude_unset=True)
         if "repo" in entry or "file" in entry:  # the pinned commit belongs to the other repository
             base |= {"repo": None, "revision": None, "file": None}
-    if "fields" in entry or "layout" in entry:
-        base |= {"layout": None, "fields": base.get("fields") if "fields" in entry else None}
+    if "fields" in entry or "layout" in entry:  # each of its fields replaces the source's
+        inherited, own = base.get("fields") or {}, entry.get("fields")
+        base["layout"], entry = None, entry | {"fields": inherited | own if isinstance(own, dict) else own}
     filled = {"name": lang, **entry, "overrides": sorted(map(str, entry)), "lang": lang}
-    filled["fields"] = merged(base.get("fields"), entry.get("fields", base.get("fields")))
     source = validate(Source, base | filled, lambda inside: file.place([*key, *inside]))
     if not source.file:
         return source.model_copy(update={"listed_in": file, "dataset": source.repo})

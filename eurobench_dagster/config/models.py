@@ -170,6 +170,11 @@ class BenchmarkFacts(Strict):
     categories: dict[str, list[str]] = {}  # category -> subjects
     levels: list[str] = []
 
+    @field_validator("splits", mode="before")
+    @classmethod
+    def _without_sizes(cls, splits: Any) -> Any:
+        return {str(split): {} for split in splits} if isinstance(splits, list) else splits
+
     @field_validator("splits")
     @classmethod
     def _has_test(cls, splits: dict[str, Split]) -> dict[str, Split]:

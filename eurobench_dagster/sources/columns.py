@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import polars as pl
 
@@ -78,17 +79,22 @@ class Columns:
         return pl.DataFrame(picked)
 
     def _follow(self, column: pl.Series, name: str, path: list[str]) -> pl.Series:
-        try:
-            for step in path:
+        for step in path:
+            try:
                 column = _inside(column, step)
-            listed = isinstance(column.dtype, pl.List | pl.Array)
-            if not getattr(column.dtype, "inner", column.dtype).is_nested():
-                return column.cast(pl.List(pl.String) if listed else pl.String)
-        except pl.exceptions.PolarsError:
-            pass
-        parts = getattr(getattr(column.dtype, "inner", column.dtype), "fields", [])
-        found = f"a struct of {some((part.name for part in parts), 20)}" if parts else column.dtype
-        raise self.error(name, f"expected text or a list of texts at `{self.in_file(name)}`, but found {found}")
+            except pl.exceptions.PolarsError:
+                cause = f"expected `{step}` of `{self.in_file(name)}`, but found {_described(column.dtype)}"
+                raise self.error(name, cause) from None
+        if getattr(column.dtype, "inner", column.dtype).is_nested():
+            cause = f"expected text or a list of texts in `{self.in_file(name)}`, but found {_described(column.dtype)}"
+            raise self.error(name, cause)
+        return column.cast(pl.List(pl.String) if column.dtype.is_nested() else pl.String)
+
+
+def _described(dtype: Any) -> str:
+    if isinstance(dtype, pl.Struct):
+        return f"a struct of {some((part.name for part in dtype.fields), 20)}"
+    return f"a list, each entry {_described(dtype.inner)}" if dtype.is_nested() else "plain text"
 
 
 def _inside(column: pl.Series, step: str) -> pl.Series:

@@ -27,7 +27,8 @@ def read_delimited(text: str, columns: Columns, header: list[str], quoted: bool)
         )
 
     tops = {
-        separator: list(islice(reader(text[:100_000], separator, False), HEADER_WITHIN)) for separator in _SEPARATORS
+        separator: list(islice(reader(text[:100_000] or "\n", separator, False), HEADER_WITHIN))
+        for separator in _SEPARATORS
     }
     if header:
         separator, skip = max(tops, key=lambda one: sum(len(row) == len(header) for row in tops[one])), 0

@@ -18,7 +18,7 @@ from eurobench_dagster.errors import SourceError, some
 from eurobench_dagster.sources import sheet
 from eurobench_dagster.sources.columns import Columns
 from eurobench_dagster.sources.fields import FILE, PART, SPLIT, map_fields
-from eurobench_dagster.transform.align import settle_offset
+from eurobench_dagster.transform.align import settle_offset, subject
 
 Reader = Callable[[pl.DataFrame, Source, pl.DataFrame], pl.DataFrame]  # table, source, all English rows
 
@@ -51,6 +51,14 @@ def layout_of(source: Source) -> Layout:
 @cache
 def _packaged() -> dict[str, Fields]:
     return read_yaml(Path(__file__).with_suffix(".yaml"), dict[str, Fields])
+
+
+def _mmlu(fields: Fields, table: pl.DataFrame, source: Source, english: pl.DataFrame) -> pl.DataFrame:
+    """A translation in this layout may hold only some subjects, in any order."""
+    if english.height:
+        subjects = table.select(pl.col("subject").unique(maintain_order=True))
+        english = subjects.join(english.with_columns(subject=subject()), on="subject", maintain_order="left_right")
+    return map_fields(fields, table, source, english)
 
 
 def _redux(fields: Fields, table: pl.DataFrame, source: Source, english: pl.DataFrame) -> pl.DataFrame:
@@ -95,6 +103,7 @@ class _Reader:
 
 
 _IRREGULAR: dict[str | None, _Reader] = {
+    "mmlu": _Reader(_mmlu),
     "redux": _Reader(_redux, ("error_type",)),
     "mmmlu": _Reader(_mmmlu, renamed={"idx": ""}),
     "mmlux": _Reader(_mmlux),

@@ -66,10 +66,10 @@ def test_a_mistake_has_the_overlays_line_and_a_packaged_setting_its_own(overlay)
 
 
 def test_a_languages_line_overrides_single_fields(overlay):
-    line = "languages: {de: [{use: sib200, name: deu_Latn, fields: {question: {text: 'Thema?'}, answer: null}}]}"
+    line = "languages: {de: [{use: sib200, name: deu_Latn, fields: {question: 'Thema von {text}?', answer: null}}]}"
     (overlay / "benchmarks/sib200.yaml").write_text(line)
     fields = load_config(overlay).benchmarks["sib200"].languages["de"].sources[0].fields
-    assert (fields.question.text, fields.answer, len(fields.choices)) == ("Thema?", None, 7)
+    assert (fields.question.columns, fields.answer, len(fields.choices)) == (["text"], None, 7)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Each layout's quirks, planted in a copy of the sample."""
 
+import re
 import shutil
 from typing import get_args
 
@@ -72,7 +73,17 @@ def test_a_file_without_ids_that_lost_a_row_is_refused_where_it_stops_agreeing(p
         for notice in release.manifest.warnings
     )
     edit(made.config / "benchmarks/mmlu.yaml", ", mmlux/BG]", "]")
-    assert f"{INSAIT}: data/test-00000-of-00001.parquet: it has no ids" in made.error()
+    assert "data/test-00000-of-00001.parquet: it has no ids" in made.error()
+
+
+def test_a_translation_in_englishs_own_layout_may_hold_only_some_subjects(project):
+    made = project("mmlu", languages="bg")
+    clean = made.run().rows("mmlu", "bg", "test").filter(subject="astronomy", source_dataset=INSAIT)
+    edit_parquet(
+        made.mirror / INSAIT / "data/test-00000-of-00001.parquet", lambda rows: rows.filter(subject="astronomy")
+    )
+    edit(made.config / "benchmarks/mmlu.yaml", "licence: MIT}", "licence: MIT, layout: mmlu}")
+    assert made.run().rows("mmlu", "bg", "test").filter(source_dataset=INSAIT).equals(clean)
 
 
 @pytest.fixture
@@ -96,7 +107,7 @@ def test_mmlux_ids_settle_for_each_file(mmlux, pattern, first):
 def test_other_mmlux_ids_are_refused(mmlux, id, said):
     made, path = mmlux
     edit_rows(path, lambda rows: [row | {"id": id.format(number)} for number, row in enumerate(rows)])
-    assert f"Eurolingua/mmlux: {path.name}: " in made.error() and said in made.error()
+    assert f"{path.name}: " in made.error() and said in made.error()
 
 
 @pytest.mark.parametrize("name, split", [("DE", "test"), ("DA", "test"), ("BG", "dev"), ("PL", "dev")])
@@ -123,7 +134,9 @@ def test_a_config_copy_with_the_parquet_converters_commit_is_told_which_line_to_
     (folder / "data/de").rename(folder / "de")
     assert "Parquet converter" not in made.error()
     shutil.rmtree(folder / "data")
-    assert "Parquet converter" in made.error() and "Delete the `revision` line" in made.error()
+    assert re.search(
+        r"(?s)Parquet converter.*Delete the `revision` line.*sources.yaml:\d+: m_arc.revision", made.error()
+    )
 
 
 def test_arc_labels_may_be_digits(project):
