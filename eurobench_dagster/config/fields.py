@@ -5,6 +5,7 @@ from string import Formatter
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from eurobench_dagster.config.yaml_files import Strict
 
@@ -33,8 +34,9 @@ class Text(Strict):
         try:
             if pattern is not None and re.compile(pattern).groups != 1:
                 raise ValueError("expected a regular expression with exactly one (group)")
-        except re.error as error:
-            raise ValueError(f"expected a regular expression ({error})") from None
+            SchemaValidator(core_schema.str_schema(pattern=pattern))  # the dialect that polars has
+        except (re.error, SchemaError):
+            raise ValueError("expected a regular expression, without look-around or back-references") from None
         return pattern
 
     @model_validator(mode="after")

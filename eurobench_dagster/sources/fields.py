@@ -47,11 +47,8 @@ def map_fields(fields: Fields, table: pl.DataFrame, source: Source, english: pl.
     if source.fields:
         _refuse_wrong_mapping(fields, rows, source.lang == ENGLISH)
     if fields.id or source.lang == ENGLISH:
-        id = (
-            pl.col("id")
-            if fields.id
-            else pl.int_range(pl.len()).over(["split", "subject"] if fields.subject else "split")
-        )
+        number = pl.int_range(pl.len()).over(["split", "subject"] if fields.subject else "split")
+        id = pl.col("id") if fields.id else number
         rows = rows.with_columns(id=pl.format("{}/{}", "subject", id) if fields.subject else id.cast(pl.String))
     else:
         by_subject = fields.subject and table[PART][0] is not None  # only the files of some subjects may be wanted
@@ -78,16 +75,12 @@ def _mapped(fields: Fields, table: pl.DataFrame) -> pl.DataFrame:
             _options(table, [key], 0, "answer")["choices"] if key.kind == "one_hot" else _text(table, key, "answer")
         )
         texts |= {"labels": _options(table, key.labels, 0, "answer")["choices"]} if key.labels else {}
-    try:
-        rows = table.with_columns(file=FILE, split=SPLIT, **texts).select("file", "split", *texts)
-    except pl.exceptions.ComputeError as error:
-        cause = f"{table[FILE][0]}: a `pattern` cannot be used ({' '.join(str(error).split())[:200]})"
-        raise SourceError(cause, "fields", remedy="Write it without look-around and back-references") from None
+    rows = table.with_columns(file=FILE, split=SPLIT, **texts).select("file", "split", *texts)
     return rows.with_columns(answer=_answer(rows, key.kind)) if key else rows
 
 
 def _text(table: pl.DataFrame, text: Text, field: str) -> pl.Expr:
-    """Null where every column of a template is blank."""
+    """A template is null where all its columns are blank, and an id where any is."""
     if lists := [column for column in text.columns if table[column].dtype != pl.String]:
         cause = f"expected text in `{lists[0]}`, but found a list (its first entry is `{lists[0]}.0`)"
         raise _wrong(table[FILE][0], field, cause)
@@ -96,13 +89,9 @@ def _text(table: pl.DataFrame, text: Text, field: str) -> pl.Expr:
     if text.pieces == [("", text.source)]:
         value = cells[str(text.source)]
     else:
-        pieces = [
-            piece for fixed, column in text.pieces for piece in (pl.lit(fixed), *([cells[column]] if column else []))
-        ]
-        whole = pl.all_horizontal if is_id else pl.any_horizontal
-        value = pl.when(whole(map(is_filled, cells.values())) if cells else True).then(
-            pl.concat_str(pieces, ignore_nulls=True)
-        )
+        pieces = [cell for fixed, name in text.pieces for cell in (pl.lit(fixed), cells[name] if name else pl.lit(""))]
+        filled = (pl.all_horizontal if is_id else pl.any_horizontal)(map(is_filled, cells.values())) if cells else True
+        value = pl.when(filled).then(pl.concat_str(pieces, ignore_nulls=True))
     return value.str.extract(text.pattern) if text.pattern else value
 
 

@@ -243,6 +243,7 @@ def test_27_options_are_refused(read):
         ("{from: a, as: index}", "a", {}, "x.fields.answer: say what the column holds"),
         ("question: q", "question: {q}", {}, 'put quotes around a template: "{q}"'),
         ("as: index", "as: index, pattern: 'a'", {}, "exactly one (group)"),
+        ("as: index", "as: index, pattern: '(?<=a)(b)'", {}, "without look-around"),
         ("as: index", "as: value", {}, "give `choices`, or else"),
         ("as: index", "as: label", {}, "`labels` go together"),
         ("", "", {"shape": "passages"}, "`passage` goes with `shape: passages`"),

@@ -98,12 +98,13 @@ def test_a_few_better_translations_go_before_the_upstream_ones(project):
 def test_a_split_as_people_type_it_and_decomposed_accents(project):
     made = project("arc_easy", languages="fr")
     english = made.run().rows("arc_easy", "en", "validation")["id"][0]
-    rows = [f"{split},{english},Quel e\u0301tat ?,e\u0301te\u0301,b,c,d\n" for split in ("Val.", "shots")]
+    text = "Qui donne la tempe\u0301rature ?,une horloge,un thermome\u0300tre,une re\u0300gle,une boussole"
+    rows = [f"{split},{english},{text}\n" for split in ("Val.", "shots")]
     (made.config / "fr.csv").write_text("".join(["split,id,question,A,B,C,D\n", *rows]), "utf-8")
     edit(made.config / "benchmarks/arc_easy.yaml", "fr: [arcx", "fr: [{file: fr.csv, tier: human}, arcx")
     release = made.run()
     row = release.rows("arc_easy", "fr", "validation").row(0, named=True)
-    assert row["question"] == "Quel \xe9tat ?" and "\xe9t\xe9" in row["choices"]
+    assert row["question"] == "Qui donne la temp\xe9rature ?" and "une r\xe8gle" in row["choices"]
     assert any("unknown_split" in notice.message for notice in release.manifest.warnings)
 
 
