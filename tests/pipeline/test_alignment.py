@@ -69,7 +69,6 @@ FAULTS = {
     "nine rows off": (taken_from(None, offset=-9), "shifted", "shifted", "the text of other items"),
     "questions one off": (taken_from(None, ["question"], -1), "shifted", "shifted", "the question of other items"),
     "one option one off": (taken_from(None, OPTIONS[1:2], 1), "shifted", "shifted", "the option B of other items"),
-    "scrambled": (taken_from(random.Random(1).sample(GERMAN, 200)), "shifted", "shifted", "English's text"),
     "rotated": (reordered(1, 2, 3, 0), "reordered", "reordered", "in another order"),
     "A and B swapped": (reordered(1, 0, 2, 3), "reordered", "reordered", "in another order"),
     "no options": (emptied(*OPTIONS), "blank", "untranslated", "options empty"),
@@ -109,6 +108,11 @@ def test_a_paste_error_is_seen_in_the_files_own_order(made):
     mixed = random.Random(1).sample(GERMAN, 200)
     write(made, "de", damaged(taken_from(None, offset=1), range(60, 90), mixed))
     assert set(faults(made)) == {int(row["link"][1:]) for row in mixed[60:90]}
+
+
+def test_rows_that_fit_no_item_in_particular_are_refused(made):
+    write(made, "de", damaged(taken_from(random.Random(1).sample(GERMAN, 200)), range(60, 90)))
+    assert set(range(62, 88)) <= set(faults(made)) <= set(range(60, 90))
 
 
 def test_sound_rows_between_two_stretches_are_kept(made):

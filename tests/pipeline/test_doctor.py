@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from eurobench_dagster.cli.reports import print_diagnoses
 from eurobench_dagster.config.load import load_config
 from eurobench_dagster.pipeline.doctor import diagnose
 from eurobench_dagster.pipeline.options import Options
@@ -67,3 +68,20 @@ def test_the_command(project):
     assert result.returncode == 1 and all(
         part in result.stdout for part in ("PROBLEM belebele de", "expected:", "found:", "sources.yaml:")
     )
+
+
+def test_a_complete_copy_is_compared_with_the_packaged_config(project, capsys):
+    made = project("belebele", languages="de")
+    edit(made.config / "sources.yaml", "credit: INSAIT", "credit: Someone")
+    diagnoses = diagnose(Build.open(made.options))
+    (note,) = (found for found in diagnoses if found.source == "sources.yaml")
+    assert (note.status, note.expected, line_at(note.change)) == ("note", "INSAIT", "credit: Someone")
+    print_diagnoses(diagnoses, own_config=True)
+    assert "init --overlay" in capsys.readouterr().out
+
+
+def test_a_wrong_field_comes_with_its_line(project):
+    made = project("sib200", languages="de")
+    edit(made.config / "sources.yaml", "passage: text", "passage: sentence")
+    (problem, *_) = problems(made.options)
+    assert problem.aspect == "columns" and line_at(problem.change).startswith("passage: sentence")

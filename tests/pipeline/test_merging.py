@@ -8,8 +8,8 @@ import pytest
 
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.transform.labels import match_labels
-from eurobench_dagster.transform.merge import restore_numbers
-from tests.support import edit_parquet, edit_rows, ledger_of, snapshot
+from eurobench_dagster.transform.merge import judge, restore_numbers
+from tests.support import edit, edit_parquet, edit_rows, ledger_of, snapshot
 
 GERMAN = "facebook/belebele/data/deu_Latn.jsonl"
 FERRY = "https://example.org/ferry#1"
@@ -72,9 +72,7 @@ def test_a_language_without_a_sound_row_is_an_error_or_partial(project, change, 
     before = snapshot(made.run().root)
     edit_rows(made.mirror / GERMAN, change)
     message = made.error()
-    assert all(
-        part in message for part in ("belebele de", "data/deu_Latn.jsonl", FERRY, f"1 {reason}", "--allow-partial")
-    )
+    assert all(part in message for part in ("belebele in German", "data/deu_Latn.jsonl", FERRY, f"1 {reason}"))
     assert snapshot(made.options.release) == before
     release = made.run(allow_partial=True)
     languages = release.manifest.benchmarks["belebele"].languages
@@ -101,6 +99,26 @@ def test_rows_that_agree_only_by_chance_are_not_used(project):
     assert "(12 key_differs, 4 misaligned)" in made.error()
 
 
+@pytest.mark.parametrize(
+    "options, agreeing, fault", [(2, 12, "misaligned"), (4, 12, None), (10, 9, None), (10, 7, "misaligned")]
+)
+def test_agreeing_by_chance_depends_on_the_number_of_options(options, agreeing, fault):
+    english = pl.DataFrame({"id": map(str, range(20))}).with_columns(
+        split=pl.lit("test"), choices=["x"] * options, answer=0, fault=pl.lit(None, pl.String)
+    )
+    rows = english.with_columns(answer=(pl.int_range(20) >= agreeing).cast(pl.Int32))
+    assert judge(rows, english)["fault"][0] == fault
+
+
+def test_a_gap_that_a_barred_source_leaves_needs_no_permission(project):
+    made = project("mmlu", languages="bg,de")
+    edit(made.config / "benchmarks/mmlu.yaml", "DE-DE, {use: global_mmlu, tier: human}", "DE-DE, global_mmlu")
+    kinds = {(notice.lang, notice.kind) for notice in made.run(min_tier="human").manifest.warnings}
+    assert {("bg", "skipped_language"), ("de", "partial")} <= kinds
+    (made.mirror / "openai/MMMLU/test/mmlu_DE-DE.csv").write_text("<html>")
+    assert "openai/MMMLU, for mmlu in German" in made.error(min_tier="human")
+
+
 def test_an_absent_source_is_a_warning_if_the_others_supply_every_test_item(project):
     made = project("mmlu", languages="fr")
     shutil.rmtree(made.mirror / "openai")
@@ -112,7 +130,10 @@ def test_an_absent_source_is_a_warning_if_the_others_supply_every_test_item(proj
 def test_a_missing_few_shot_file_is_an_error_unless_allowed(project):
     made = project("arc_easy", languages="de")
     (made.mirror / "Eurolingua/arcx/arc_easy_DE_validation.jsonl").unlink()
-    assert "Eurolingua/arcx: expected arc_easy_DE_validation.jsonl, which is missing" in made.error()
+    assert (
+        "Eurolingua/arcx, for arc_easy in German:\n  expected arc_easy_DE_validation.jsonl, which is missing"
+        in made.error()
+    )
     languages = made.run(allow_partial=True).manifest.benchmarks["arc_easy"].languages
     assert (languages["en"].rows, languages["de"].rows) == ({"test": 4, "validation": 2}, {"test": 4})
 
@@ -126,26 +147,27 @@ def test_an_empty_test_option_stays_when_no_source_has_better(project):
 def test_a_cut_okapi_file_doesnt_shrink_every_language(project):
     made = project("okapi_arc")
     edit_rows(made.mirror / "alexandrainst/m_arc/data/fr/test.jsonl", lambda rows: rows[:2])
-    assert "okapi_arc fr: 3 of 5 test items" in made.error()
+    assert "okapi_arc in French: 3 of 5 test items" in made.error()
 
 
 def test_every_failed_language_is_named(project):
     made = project("belebele")
     (made.mirror / GERMAN).write_text("<html>")
     (made.mirror / GERMAN).with_name("fra_Latn.jsonl").unlink()
-    assert [line.split(":")[0] for line in made.error().splitlines()] == ["belebele de", "belebele fr"]
+    assert made.error().splitlines()[0] == "facebook/belebele, for belebele in German, French:"
     assert (made.options.workspace / "store/belebele/raw/es/record.json").exists()
 
 
 def test_many_failures_are_all_named_but_not_all_told(project):
     lines = project("belebele", languages="cs,da,el,et,fi,hu").error().splitlines()
-    assert [line.split(":")[0] for line in lines[-2:]] == ["belebele et", "belebele fi hu"]
+    assert lines[0] == "facebook/belebele, for belebele in Czech, Danish, Greek, Estonian, Finnish, Hungarian:"
+    assert lines[4] == "  and 3 more; `eurobench doctor` lists them."
 
 
 def test_a_benchmark_without_english_is_left_out_only_if_allowed(project):
     made = project("belebele", "polymath")
     shutil.rmtree(made.mirror / "Qwen")
-    assert "polymath en: Qwen/PolyMath: the mirror has no folder" in made.error()
+    assert "Qwen/PolyMath, for polymath in English:\n  the mirror has no folder" in made.error()
     manifest = made.run(allow_partial=True).manifest
     assert list(manifest.benchmarks) == ["belebele"] and "skipped_benchmark" in {
         notice.kind for notice in manifest.warnings

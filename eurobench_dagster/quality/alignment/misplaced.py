@@ -72,10 +72,12 @@ def mismatch_tracks(grid: Grid, fit: Fit) -> Iterator[Track]:
     unrelated = sum(fit.between(slice(None), np.roll(rows, away))[:, :WHOLE] for away in (-7, 7)) // 2
     # A loose translation fits badly too, but still better than unrelated text does.
     evidence = counts * np.minimum(unrelated - own + 25, 20 - own)
+    no_better = counts * (unrelated - own + 8)
     parts = {"text": slice(None)} | {name: slice(field, field + 1) for field, name in enumerate(FIELDS)}
     for (name, columns), order in product(parts.items(), grid.orders):
         what = f"do not match English's {name}"
-        yield Track("shifted", order, evidence[order, columns].sum(axis=1), what, 300, 8, -40)
+        poor, proof = (each[order, columns].sum(axis=1) for each in (evidence, no_better))
+        yield Track("shifted", order, poor, what, 300, 8, -40, proof=proof)
 
 
 def split_options(grid: Grid, rows: Mask) -> Iterator[Fault]:

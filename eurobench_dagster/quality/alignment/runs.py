@@ -31,6 +31,7 @@ class Track(NamedTuple):
     least: int = 5  # clear rows
     doubtful: int = 0  # a row at a run's end joins it, if its evidence is above this
     homes: Ints | None = None  # the item whose text each row would have
+    proof: Ints | None = None  # stricter evidence, which must be positive over a run as a whole
 
 
 def stretches_in(tracks: Iterable[Track], taken: Mask) -> list[Stretch]:
@@ -57,7 +58,8 @@ def _runs(track: Track, taken: Mask) -> Iterator[tuple[int, Ints]]:
     if (sums - np.minimum.accumulate(sums)).max() < track.enough:
         return
     for start, end in _climbs(sums.tolist(), track.enough):
-        if (evidence[start:end] >= CLEAR).sum() >= track.least:
+        proven = track.proof is None or track.proof[places[start:end]].sum() > 0
+        if proven and (evidence[start:end] >= CLEAR).sum() >= track.least:
             before = np.cumprod(evidence[:start][::-1][:_REACH] > track.doubtful).sum()
             after = np.cumprod(evidence[end:][:_REACH] > track.doubtful).sum()
             yield int(sums[end] - sums[start]), places[start - before : end + after]
