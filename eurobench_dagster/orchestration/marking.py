@@ -9,6 +9,7 @@ from eurobench_dagster.orchestration import checks
 from eurobench_dagster.orchestration.assets import observe_inputs
 from eurobench_dagster.orchestration.internals import check_targets
 from eurobench_dagster.pipeline.options import Options
+from eurobench_dagster.pipeline.raw import RAW
 from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.pipeline.status import inputs_version, was_edited
 from eurobench_dagster.pipeline.work import BenchmarkWork
@@ -25,7 +26,7 @@ def marking_job(options: Options) -> dg.JobDefinition:
             check = dg.AssetCheckKey(checks.checked_asset(name), checks.UP_TO_DATE)
             targets = check_targets(context.instance, check.asset_key, languages)
             for lang in languages:
-                outcome = checks.freshness(work, lang, current=not was_edited(work, lang))
+                outcome = checks.freshness(work, lang, not (was_edited(work, lang) or work.why_stale(RAW, lang)))
                 yield outcome.evaluation(check, lang, targets.get(lang))
 
     @dg.job(description="Started by the sensor `inputs_changed`, to update the check `up_to_date`. Builds nothing.")

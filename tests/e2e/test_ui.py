@@ -54,6 +54,7 @@ def open_check(page, address, name, lang):
     page.goto(f"{address}/assets/belebele/permuted?view=checks&checkDetail={name}")
     page.get_by_role("tab", name="Automation history").wait_for()
     page.get_by_role("tab", name="Partitions").last.click()
+    page.get_by_placeholder("Filter by partition").wait_for()
     page.get_by_text(lang, exact=True).first.click()
 
 
