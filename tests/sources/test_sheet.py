@@ -98,7 +98,7 @@ def test_a_few_better_translations_go_before_the_upstream_ones(project):
 def test_a_split_as_people_type_it_and_decomposed_accents(project):
     made = project("arc_easy", languages="fr")
     english = made.run().rows("arc_easy", "en", "validation")["id"][0]
-    text = "Qui donne la tempe\u0301rature ?,une horloge,un thermome\u0300tre,une re\u0300gle,une boussole"
+    text = "Qui donne la tempe\u0301rature ?,une re\u0300gle,une horloge,une boussole,un thermome\u0300tre"
     rows = [f"{split},{english},{text}\n" for split in ("Val.", "shots")]
     (made.config / "fr.csv").write_text("".join(["split,id,question,A,B,C,D\n", *rows]), "utf-8")
     edit(made.config / "benchmarks/arc_easy.yaml", "fr: [arcx", "fr: [{file: fr.csv, tier: human}, arcx")
