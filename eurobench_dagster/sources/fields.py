@@ -53,13 +53,15 @@ def map_fields(fields: Fields, table: pl.DataFrame, source: Source, english: pl.
     else:
         by_subject = fields.subject and table[PART][0] is not None  # only the files of some subjects may be wanted
         rows = by_position(rows, english.filter(subject().is_in(rows["subject"].implode())) if by_subject else english)
-    blanks = "cells" in rows and rows.select((pl.col("cells").list.len() > _WIDTH).any()).item()
+    blanks = "present" in rows and (rows["present"] > rows["choices"].list.len()).any()
     if source.lang == ENGLISH or (fields.answer and not blanks):
         return rows
     known = english.select(*ITEM, key="answer", width=_WIDTH)
     rows = rows.join(known, on=ITEM, how="left", maintain_order="left")
     if blanks:  # a blank last cell is an empty option where English has one, and otherwise none
-        rows = rows.with_columns(choices=pl.col("cells").list.head(pl.max_horizontal(_WIDTH, "width")))
+        padded = pl.concat_list("choices", pl.lit([""] * MAX_OPTIONS))
+        kept = pl.min_horizontal("present", pl.max_horizontal(_WIDTH, "width"))
+        rows = rows.with_columns(choices=padded.list.head(kept))
     return rows if fields.answer else rows.with_columns(answer="key")
 
 
@@ -100,7 +102,7 @@ def _column(table: pl.DataFrame, name: str) -> pl.Expr:
 
 
 def _options(table: pl.DataFrame, texts: list[Text], at_least: int, field: str) -> dict[str, pl.Expr]:
-    """`choices`. If each has a column, also `cells`, which keeps the blank ones at the end but not the null ones."""
+    """`choices`. If each has a column, also how many are `present`: with blank ones at the end, but not null ones."""
     lists = {name: _column(table, name) for name in table.columns if table[name].dtype == pl.List}
     options = [lists[text.source] if text.source in lists else _text(table, text, field) for text in texts]
     listed = any(text.source in lists for text in texts)
@@ -108,8 +110,10 @@ def _options(table: pl.DataFrame, texts: list[Text], at_least: int, field: str) 
         return {"choices": pl.lit(_json_lists(table, options[0], field))}
     if listed or at_least >= len(texts):
         return {"choices": pl.concat_list(options)}
-    flags = {"choices": map(is_filled, options), "cells": (option.is_not_null() for option in options)}
-    return {name: pl.concat_list(options).list.head(count_up_to_last(flags[name]).clip(at_least)) for name in flags}
+    further = options[at_least:]
+    filled = at_least + count_up_to_last(map(is_filled, further))
+    present = at_least + count_up_to_last(option.is_not_null() for option in further)
+    return {"choices": pl.concat_list(options).list.head(filled), "present": present}
 
 
 def _json_lists(table: pl.DataFrame, text: pl.Expr, field: str) -> pl.Series:
