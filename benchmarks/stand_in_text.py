@@ -49,6 +49,17 @@ def _pieces(lang: str, script: str, pattern: str, count: int, chance: np.random.
     return texts.gather(chance.choice(len(texts), count, p=weights / weights.sum())).to_list()
 
 
+def _unlike_first(heads: list[str], lang: str) -> list[str]:
+    """Common words mostly start in their own way: few are homonyms, or false friends of English words."""
+    taken = set() if lang == ENGLISH else {word[:4] for word in _english()[:3000]}
+    fresh: list[str] = []
+    rest: list[str] = []
+    for head in heads:
+        (rest if head[:4] in taken else fresh).append(head)
+        taken.add(head[:4])
+    return fresh + rest
+
+
 @cache
 def _words(lang: str, script: str) -> list[str]:
     """Each word's forms, the commonest words first."""
@@ -56,11 +67,15 @@ def _words(lang: str, script: str) -> list[str]:
     starts, middles, ends = (
         _pieces(lang, script, pattern, VOCABULARY * FORMS, chance) for pattern in ("^ ?X+$", "^X+$", "^X+ ?$")
     )
+    heads = _unlike_first(
+        [start if len(start) > 3 else start + rest for start, rest in zip(starts, middles, strict=True)], lang
+    )
+    heads[: len(_COMMONEST)] = starts[: len(_COMMONEST)]
     usual = np.random.default_rng(0).uniform(0.6, 1.4, VOCABULARY) * np.log(np.arange(VOCABULARY) + 8) * 0.72
     lengths = usual * chance.uniform(0.7, 1.4, VOCABULARY) * (1 if lang == ENGLISH else _LENGTHS.get(script, 1.25))
     words = []
     for word, length in enumerate(lengths):
-        stem = starts[word]
+        stem = heads[word]
         for middle in middles[word * FORMS : word * FORMS + 5]:
             stem += middle if len(stem) + 4 < length else ""
         words += [stem + end if len(stem) + 2 < length else stem for end in ends[word * FORMS : (word + 1) * FORMS]]
