@@ -111,8 +111,7 @@ def _compare(build: Build, old: Release | None, new: Release) -> Published:
     with suppress(EuroBenchError):  # the last release may be damaged
         if moved := [f"{count:,} in {name}" for name, count in moved_letters(old, new).items()]:
             keep = build.options.workspace / "previous-letters"
-            (keep / lock.LOCK).unlink(missing_ok=True)
-            lock.freeze(old, keep)
+            lock.freeze(old, build.config.folder, into=keep)
             published.warnings.append(
                 f"Items have other letters than in the last release: {some(moved, 20)}. To keep theirs, copy "
                 f"{keep / lock.LOCK} into your config folder and build again. `eurobench freeze` does that beforehand."

@@ -43,7 +43,7 @@ def read_lock(config_folder: Path) -> pl.DataFrame:
     return lock
 
 
-def freeze(release: Release, config_folder: Path) -> int:
+def freeze(release: Release, config_folder: Path, into: Path | None = None) -> int:
     """Locks the release's items, keeping the entries of any others. Returns how many the release has."""
     frozen = [
         release.rows(name, ENGLISH, split).with_columns(benchmark=pl.lit(name), split=pl.lit(split)).select(*_SCHEMA)
@@ -53,5 +53,5 @@ def freeze(release: Release, config_folder: Path) -> int:
     ]
     lock = pl.concat([*frozen, read_lock(config_folder)]).unique(_KEY, keep="first").sort(_KEY)
     header = {"format_version": LOCK_FORMAT, "release_id": release.manifest.release_id, "items": lock.height}
-    write_text(config_folder / LOCK, f"{json.dumps(header)}\n{lock.write_ndjson()}")
+    write_text((into or config_folder) / LOCK, f"{json.dumps(header)}\n{lock.write_ndjson()}")
     return sum(rows.height for rows in frozen)

@@ -55,7 +55,7 @@ def open_check(page, address, name, lang):
     page.get_by_role("tab", name="Automation history").wait_for()
     page.get_by_role("tab", name="Partitions").last.click()
     page.get_by_placeholder("Filter by partition").wait_for()
-    page.get_by_text(lang, exact=True).first.click()
+    page.locator(f"span:text-is('{lang}')").last.click()
 
 
 def unsynced(address):
