@@ -128,8 +128,8 @@ def _report(
     if not result.step.per_language:
         if ALL in result.computed:
             entry, shown = work.current(stage), metadata.of_benchmark(work, stage)
-            version = dg.DataVersion((entry.files["items.arrow"] if stage is PLAN else entry.inputs)[:16])
-            yield dg.MaterializeResult(asset_key=spec.key, metadata=shown, data_version=version, tags=provenance)
+            data = dg.DataVersion((entry.files["items.arrow"] if stage is PLAN else entry.inputs)[:16])
+            yield dg.MaterializeResult(asset_key=spec.key, metadata=shown, data_version=data, tags=provenance)
         return
     for lang in dict.fromkeys([*result.computed, *asked]):
         if lang in result.computed:

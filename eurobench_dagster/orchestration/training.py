@@ -42,11 +42,11 @@ def training_job(options: Options, archives: str | None, folder: str = "") -> dg
 
     @dg.op(config_schema={"archives": setting}, required_resource_keys=RESOURCE_KEYS, out={})
     def assemble_training_set(context: dg.OpExecutionContext) -> Iterator[Any]:
-        from eurobench_dagster.training import assemble, gather  # every build loads this module
+        from eurobench_dagster.training import assemble, items  # every build loads this module
 
         with explained(context):
             chosen, local = run_options(context, options), context.op_config["archives"]
-            work = gather.TrainingWork(replace(chosen, out=chosen.out / folder), local and Path(local))
+            work = items.TrainingWork(replace(chosen, out=chosen.out / folder), local and Path(local))
             with work.store.lock(NAME):
                 draft = assemble.draft(work)
                 for check in ("schema", "shuffle", "balance", "accounting"):
@@ -83,7 +83,7 @@ def _report(summary: Summary, out: Path) -> Iterator[dg.AssetMaterialization]:
 
 
 def run_training_job(options: Options, archives: Path | None) -> Summary:
-    from eurobench_dagster.training.gather import TrainingWork
+    from eurobench_dagster.training.items import TrainingWork
     from eurobench_dagster.training.output import ensure_replaceable
 
     work = TrainingWork(options, archives)

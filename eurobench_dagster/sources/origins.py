@@ -39,7 +39,7 @@ def matching(pattern: str, name: str, listing: Sequence[str]) -> list[Match]:
 
 @cache
 def _regex(pattern: str, name: str) -> re.Pattern[str]:
-    fields = {"{name}": re.escape(name), "{split}": r"(?P<split>\w+?)", "{part}": r"(?P<part>\w+)", "*": "[^/]*"}
+    fields = {"{name}": re.escape(name), "{split}": r"(?P<split>\w+?)", "{part}": "(?P<part>[^/]+)", "*": "[^/]*"}
     pieces = re.split(r"(\{\w+\}|\*)", pattern)
     # A field that comes a second time repeats the first.
     return re.compile(

@@ -17,7 +17,7 @@ from eurobench_dagster.quality.findings import summary as listing
 from eurobench_dagster.release.manifest import LEDGER
 from eurobench_dagster.store.entries import jsonl
 from eurobench_dagster.training.contents import SourceSummary, SplitSummary, Summary
-from eurobench_dagster.training.gather import NAME, Items, TrainingWork, read_sources
+from eurobench_dagster.training.items import NAME, Items, TrainingWork, read_sources
 from eurobench_dagster.training.output import write_output
 from eurobench_dagster.training.readers import OPTIONS
 from eurobench_dagster.training.settings import SPLITS, SourceName, TrainingSource

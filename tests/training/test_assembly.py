@@ -14,9 +14,9 @@ import pytest
 from eurobench_dagster.config.load import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.pipeline.options import Options
-from eurobench_dagster.training import assemble, gather
+from eurobench_dagster.training import assemble, items
 from eurobench_dagster.training.contents import read_summary
-from eurobench_dagster.training.gather import TrainingWork
+from eurobench_dagster.training.items import TrainingWork
 from eurobench_dagster.training.output import FILES as WRITTEN
 from eurobench_dagster.training.output import ensure_replaceable, write_output
 from eurobench_dagster.training.settings import load_training_settings
@@ -130,8 +130,8 @@ def test_allow_partial_excuses_neither_all_sources_nor_belebele(options, whole, 
 
 
 def test_a_source_is_read_again_when_its_content_changes_and_not_when_it_moves(options, tmp_path, monkeypatch):
-    read, honest = [], gather.read_items
-    monkeypatch.setattr(gather, "read_items", lambda name, *rest: read.append(name) or honest(name, *rest))
+    read, honest = [], items.read_items
+    monkeypatch.setattr(items, "read_items", lambda name, *rest: read.append(name) or honest(name, *rest))
     archives = write_packed(tmp_path / "elsewhere")
     run(options, archives)
     assert read == []
