@@ -21,8 +21,8 @@ _WRONG_KEY = 50  # what a key that differs adds to a row's evidence
 _SOUGHT = 300  # texts of a field whose item is sought, the worst first
 _LIST_MARK = re.compile(r"[,;] |[，、；،]")
 _POOR = -15  # a text that fits its own item better than this is not astray
-# By field: how much better it must fit another item, and how well. Many items have similar options.
-_BETTER, _LEAST = (85, 85, 110), (-10, -10, 20)
+_BETTER, _LEAST = 85, -10  # how much better it must fit another item, and how well
+_ALONE = 30  # added to both if the rest of its row is in the right place
 _BETTER_AS_COPY = 45
 
 
@@ -36,7 +36,7 @@ def strays(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
     """The texts among `rows` that fit their own item badly, and another one well."""
     for field in range(WHOLE):
         own = fit.own[:, field]
-        least = np.maximum(own + _BETTER[field], _LEAST[field])
+        least = np.maximum(own + _BETTER, _LEAST) + _ALONE * (fit.own[:, :WHOLE].sum(axis=1) > own)
         suspects = np.flatnonzero(rows & (own <= _POOR) & (fit.at_best(field) >= least))
         suspects = suspects[np.argsort(own[suspects], kind="stable")[:_SOUGHT]]
         homes, scores = fit.homes(suspects, field)

@@ -1,7 +1,7 @@
 """Tells a language with far more flags than translations usually have."""
 
 # Shares of test items. They are fixed, so that a warning doesn't depend on which other languages are built.
-_LIMITS = {"a high-severity flag": (["high"], 0.02), "a high or medium flag": (["high", "medium"], 0.05)}
+_LIMITS = {"a high-severity flag": (["high"], 0.02), "a high or medium flag": (["high", "medium"], 0.03)}
 _ENOUGH_TO_TELL = 10  # flagged items
 
 
