@@ -145,6 +145,23 @@ def test_an_override_needs_its_reason_and_goes_into_the_manifest(made):
     assert verify(release) == []
 
 
+def test_an_override_of_the_language_leaves_the_other_checks(made):
+    write(made, "de", damaged(reordered(1, 2, 3, 0), range(60, 90), SPANISH))
+    configure(made, "de: [{use: belebele, name: deu_Latn, trust: {language: a dialect}}]")
+    assert faults(made) == dict.fromkeys(range(60, 90), "reordered")
+
+
+def test_a_language_that_the_identifier_lacks_gets_only_a_warning(made):
+    configure(made, "wo: [belebele/spa_Latn]", "wo: [belebele/wol_Latn]")
+    (notice,) = gathered(replace(made.options, languages="wo"), "belebele", "wo").notices
+    assert notice.kind == "wrong_language" and "read as Spanish, not Wolof. They are used" in notice.message
+
+
+def test_two_rows_that_changed_places(made):
+    write(made, "de", damaged(taken_from(None, offset=100), [20, 120]))
+    assert [id for _, id, _ in ledger_of(made.run(), reason="other_item")] == ["p120#1", "p20#1"]
+
+
 def test_a_relatives_copy_is_found_across_languages(made):
     for lang in ("hr", "sr"):
         write(made, lang, items("hr"))

@@ -31,18 +31,19 @@ _LOADING = threading.Lock()
 
 
 def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], taken: Mask) -> Iterator[Stretch]:
+    """Rows that are certainly foreign become `taken`."""
     if grid.read.sum() < _ENOUGH_TO_TELL:
         return
     with _LOADING:
         identifier = _identifier()
-    own = _kin(lang)
+    own, told = _kin(lang), taken.copy()
     known = not own.isdisjoint(identifier.labels) and not lang.endswith("-Latn")
     for columns in (slice(QUESTION, None), slice(PASSAGE, QUESTION)):
         if not grid.ours.sizes[:, columns].any():
             continue
         reader = _Reader(grid, columns, own, identifier)
         for order in grid.orders:
-            order = order[(grid.read & ~taken & reader.has_text)[order]]
+            order = order[(grid.read & ~told & reader.has_text)[order]]
             votes = reader.survey(order)
             for label, count in sorted(Counter(votes.values()).items()):
                 if label in own | {""} or count < _RUN:
@@ -56,8 +57,9 @@ def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], 
                 what = f"read as {other.name if other else f'the language `{label}`'}, not {languages[lang].name}"
                 check: AlignmentCheck = "english" if label == ENGLISH else "language"
                 track = Track(check, order, evidence, what, _RUN * _VOTE, _RUN, -2)
-                for stretch in stretches_in([track], taken.copy()):
+                for stretch in stretches_in([track], told.copy()):
                     if reader.pooled(stretch.rows) == label:
+                        told[stretch.rows] = True
                         taken[stretch.rows] = certain = known and other is not None
                         yield stretch._replace(certain=certain)
 

@@ -22,8 +22,8 @@ _SOUGHT = 300  # texts of a field whose item is sought, the worst first
 _LIST_MARK = re.compile(r"[,;] |[，、；،]")
 _POOR = -15  # a text that fits its own item better than this is not astray
 _BETTER, _LEAST = 85, -10  # how much better it must fit another item, and how well
-_ALONE = 30  # added to both if the rest of its row is in the right place
-_BETTER_AS_COPY = 45
+_ALONE = 30  # added to both if the rest of its row is in place, and for options, which many items share
+_BETTER_AS_TWIN = 45  # enough, where a second row points to the same item
 
 
 class Stray(NamedTuple):
@@ -36,13 +36,19 @@ def strays(grid: Grid, fit: Fit, rows: Mask) -> Iterator[Stray]:
     """The texts among `rows` that fit their own item badly, and another one well."""
     for field in range(WHOLE):
         own = fit.own[:, field]
-        least = np.maximum(own + _BETTER, _LEAST) + _ALONE * (fit.own[:, :WHOLE].sum(axis=1) > own)
+        alone = (fit.own[:, :WHOLE].sum(axis=1) > own) | (field == OPTIONS)
+        least = np.maximum(own + _BETTER, _LEAST) + _ALONE * alone
         suspects = np.flatnonzero(rows & (own <= _POOR) & (fit.at_best(field) >= least))
         suspects = suspects[np.argsort(own[suspects], kind="stable")[:_SOUGHT]]
         homes, scores = fit.homes(suspects, field)
         found = scores >= least[suspects]
         for row, home in zip(suspects[found].tolist(), homes[found].tolist(), strict=True):
             yield Stray(row, field, home)
+            if (
+                own[home] < 0
+                and fit.between(np.array([home]), np.array([row]))[0, field] >= own[home] + _BETTER_AS_TWIN
+            ):
+                yield Stray(home, field, row)  # the two have changed places
 
 
 def shift_tracks(grid: Grid, fit: Fit, found: list[Stray]) -> Iterator[Track]:
@@ -112,7 +118,7 @@ def _copied(grid: Grid, fit: Fit) -> Iterator[Stray]:
         twins = np.flatnonzero(grid.read & np.isin(marks, marks[poor]))
         best = {marks[twin]: int(twin) for twin in twins[np.argsort(own[twins], kind="stable")]}
         for row in np.flatnonzero(poor).tolist():
-            if own[home := best[marks[row]]] >= max(own[row] + _BETTER_AS_COPY, 0):
+            if own[home := best[marks[row]]] >= max(own[row] + _BETTER_AS_TWIN, 0):
                 yield Stray(row, field, home)
 
 

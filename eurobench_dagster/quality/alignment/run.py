@@ -1,7 +1,7 @@
 """Runs the detectors on one source's rows."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -52,17 +52,20 @@ def examine(
     """`rows` are one source's, each item at most once, in its order, with their `fault` so far and their `line`."""
     offered = pl.col("fault").is_null() | pl.col("fault").is_in(_TELLING)
     grid, name = lay_out(rows.with_columns(offered=offered), english), languages[lang].name
-    stretches, faults = detect(grid, lang, languages)
-    marks: dict[int, dict[str, object]] = {}
+    stretches, faults = detect(grid, lang, languages, source.trust)
+    marks: dict[int, dict[str, object]] = defaultdict(dict)
     refusals, warnings = [], []
     for stretch in sorted(stretches, key=lambda stretch: int(stretch.rows[0])):
-        refusal, trusted = Refusal.of(stretch, grid, source, name), stretch.check in source.trust
-        if stretch.certain or trusted:
-            refusals += [] if trusted else [refusal]
-            mark: dict[str, object] = {"trusted": True} if trusted else {"fault": FAULTS[stretch.check]}
-            marks |= dict.fromkeys(stretch.rows.tolist(), mark)
+        refusal, mark = Refusal.of(stretch, grid, source, name), dict[str, object]()
+        if stretch.check in source.trust:
+            mark["trusted"] = stretch.check != "language" or None  # which raises no flag that needs excusing
+        elif stretch.certain:
+            refusals.append(refusal)
+            mark["fault"] = FAULTS[stretch.check]
         else:
             warnings.append(f"{refusal.message} They are used all the same: check the file.")
+        for row in stretch.rows.tolist():
+            marks[row] |= mark
     doubts = defaultdict(list)
     for fault in faults:
         doubts[fault.item].append(fault._asdict())
@@ -72,7 +75,9 @@ def examine(
     return Examined(marked.hstack(pl.DataFrame(list(marks.values()), schema)), refusals, warnings)
 
 
-def detect(grid: Grid, lang: str = "", languages: Mapping[str, Language] | None = None) -> Found:
+def detect(
+    grid: Grid, lang: str = "", languages: Mapping[str, Language] | None = None, trusted: Collection[str] = ()
+) -> Found:
     """A row is in one stretch at most. The more telling causes go first. Without `languages`, none is identified."""
     taken = np.zeros(grid.shape[0], bool)
     stretches = list(blank_rows(grid))
@@ -81,6 +86,8 @@ def detect(grid: Grid, lang: str = "", languages: Mapping[str, Language] | None 
     stretches += stretches_in(blank_tracks(grid), taken)
     stretches += stretches_in(english_tracks(grid), taken)
     stretches += foreign_stretches(grid, lang, languages, taken) if languages else []
+    for stretch in stretches:  # an override of one check is none of the next
+        taken[stretch.rows] &= stretch.check not in trusted
     lexicon = learn(grid)
     fit = Fit.of(grid, lexicon)
     astray = list(strays(grid, fit, grid.read & ~taken))
