@@ -17,7 +17,9 @@ from eurobench_dagster.config.models import ENGLISH, Language
 VOCABULARY, FORMS = 20_000, 3  # words, and the endings of each
 _COMMONEST = "the of and a to in is that which for with as are by what from following this an on".split()  # noqa: SIM905
 _LENGTHS = {"Hans": 0.3, "Hant": 0.3, "Jpan": 0.5, "Hang": 0.5, "Cyrl": 1.4, "Grek": 1.5}  # against English's
-_MODELS_CODE = {"nb": "no"}
+_MODELS_CODE = {  # its own name for a language, or the nearest relative that it knows
+    "nb": "no", "acm": "ar", "apc": "ar", "ars": "ar", "ckb": "sdh", "gn": "gug", "kea": "pt", "ss": "zu", "tn": "nso",
+}  # fmt: skip
 _SCRIPT = {"Hans": "Han", "Hant": "Han", "Jpan": "Hiragana"}  # as regular expressions name them
 
 
