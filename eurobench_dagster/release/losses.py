@@ -1,5 +1,6 @@
 """What one release had and the next lacks, and why, from their manifests alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,7 @@ from typing import Literal
 
 from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.errors import some
-from eurobench_dagster.release.manifest import BenchmarkEntry, Manifest
+from eurobench_dagster.release.manifest import BenchmarkEntry, LanguageEntry, Manifest
 
 Kind = Literal["benchmark", "config", "split", "partial", "items", "source"]
 
@@ -17,13 +18,11 @@ _WHAT: dict[Kind, str] = {
     "split": "the `{part}` split of {title} in {languages}",
     "partial": "the full set of {title} in {languages}, now partial",
     "items": "some test items of {title} in {languages}",
-    "source": "the rows of {part} in {title} in {languages}",
+    "source": "rows of {part} in {title} in {languages}",
 }
 # Notices that say why rows are missing, as opposed to remarks on the rows that are there.
-_CAUSES = {
-    "skipped_benchmark", "skipped_language", "skipped_source", "barred_source", "wrong_language", "unsound_rows",
-    "unused_rows", "partial",
-}  # fmt: skip
+_DAMAGE = {"skipped_source", "wrong_language", "unsound_rows", "unused_rows"}
+_CAUSES = _DAMAGE | {"skipped_benchmark", "skipped_language", "barred_source", "partial"}
 
 
 @dataclass(frozen=True)
@@ -74,13 +73,20 @@ def _of_benchmark(name: str, old: Manifest, new: Manifest) -> Iterator[Loss]:
             yield loss("items", cause=cause)
         elif gone := [split for split in had.rows if split not in has.rows]:
             yield from (loss("split", cause=cause, part=split) for split in gone)
-        elif any((one.benchmark, one.lang, one.kind) == (name, lang, "skipped_source") for one in new.warnings):
-            # A fallback has stood in for a source that could not be read, so the translation is a worse one.
-            yield from (loss("source", cause=cause, part=one) for one in had.variants if one not in has.variants)
+        elif any((one.benchmark, one.lang) == (name, lang) and one.kind in _DAMAGE for one in new.warnings):
+            # A fallback has stood in for a damaged source, so the translation is a worse one.
+            fewer = _kept(had) - _kept(has)
+            left_all = max(0, had.rows.get(TEST, 0) - has.rows.get(TEST, 0))
+            yield from (loss("source", cause=cause, part=one) for one, count in fewer.items() if count > left_all)
 
 
 def _lacking(benchmark: BenchmarkEntry, lang: str) -> int:
     return benchmark.languages[ENGLISH].rows.get(TEST, 0) - benchmark.languages[lang].rows.get(TEST, 0)
+
+
+def _kept(entry: LanguageEntry) -> Counter[str]:
+    """Test rows by their source."""
+    return Counter({account.source: account.kept for account in entry.accounts if account.split == TEST})
 
 
 def _told(new: Manifest, name: str, lang: str | None) -> str:

@@ -109,7 +109,8 @@ class Hub:
         if commit := _recorded(source, self.folder):
             return commit
         shared = Path(constants.HF_ASSETS_CACHE, "eurobench")  # lets a new --out build offline, from the same commit
-        commit = _recorded(source, shared / "commits") or _recorded(source, shared / "listings")  # 0.1.0's
+        # Version 0.1.0 kept the commit in `listings`, beside a list of files that may be cut short.
+        commit = _recorded(source, shared / "commits") or _recorded(source, shared / "listings")
         if not commit:
             with self._online(str(source.repo)):
                 commit = str(repository(str(source.repo)).sha)

@@ -62,12 +62,22 @@ def test_a_language_turns_partial_or_shrinks_or_loses_a_split(old, new):
     assert {loss.cause for loss in found} == {"this build has --min-tier human and --commercial."}
 
 
+def test_rows_of_a_source_that_were_refused_are_a_loss_but_an_erratum_beside_them_is_not(old, new):
+    german = new.benchmarks["mmlu"].languages["de"]
+    best = next(one for one in german.accounts if (one.source, one.split) == ("sample:openai/MMMLU", "test"))
+    new.warnings.append(Notice(benchmark="mmlu", lang="de", kind="unsound_rows", message="A stretch is shifted."))
+    best.kept -= 1
+    assert describe(losses(old, new)) == ["rows of sample:openai/MMMLU in MMLU-mix in German: A stretch is shifted."]
+    german.rows["test"] -= 1
+    assert losses(old, new) == []
+
+
 def test_a_fallback_that_stands_in_for_a_damaged_source_is_a_loss(project):
     made = project("mmlu", languages="de")
     old = made.run().manifest
     (made.mirror / "openai/MMMLU/test/mmlu_DE-DE.csv").write_text("<html>")
     new = made.run().manifest
     (line,) = describe(losses(old, new))
-    assert line.startswith("the rows of openai/MMMLU in MMLU-mix in German: ") and "mmlu_DE-DE.csv" in line
+    assert line.startswith("rows of openai/MMMLU in MMLU-mix in German: ") and "mmlu_DE-DE.csv" in line
     new.warnings.clear()  # as when a person has taken the source out of the config
     assert losses(old, new) == []
