@@ -146,7 +146,7 @@ def measure(build: Build, file: File, other: File | None, rng: random.Random) ->
                 kind,
                 len(changed),
                 int(caught.gather(changed).sum()),
-                int(refused.sum() - refused.gather(places).sum()),
+                int(refused.sum()) - int(refused.gather(places).sum()),
             )
 
 

@@ -78,7 +78,7 @@ class _Doctor:
         sizes = {split: entry.size or counts.get(split, 0) for split, entry in self.benchmark.splits.items()}
         for source in filter(None, [self.benchmark.languages[ENGLISH].sources[0], self.benchmark.labels]):
             yield from self._revision(ENGLISH, source)
-            change = None if counts == sizes else source.listed_in and source.listed_in.place(["splits"])
+            change = None if counts == sizes or not source.listed_in else source.listed_in.place(["splits"])
             yield self._say(ENGLISH, source, "join", "note" if change else "ok", _items(sizes), _items(counts), change)
         pairs = [
             (lang, source)

@@ -335,3 +335,11 @@ def test_real_okapi_has_questions_left_in_english(real_flags):
 def test_real_professional_translations_are_rarely_flagged(real_flags):
     items = real_flags.filter(benchmark="belebele").group_by("lang").agg(pl.col("id").n_unique())
     assert 0 < items["id"].max() < 0.03 * 900
+
+
+@pytest.mark.parametrize("last, found", [("Sowohl F als auch G", []), ("Sowohl Ф als auch Г", ["letter_reference"])])
+def test_letters_beyond_the_fifth(last, found):
+    numbers = [str(number) for number in range(9)]
+    assert [
+        one for one in option_reasons([*numbers, "Both F and G"], [*numbers, last]) if one != "wrong_script"
+    ] == found

@@ -25,13 +25,13 @@ class _Prints(NamedTuple):
     """By row and field."""
 
     bits: NDArray[np.uint64]  # a bit for each English stem, with the lanes as the first axis
-    count: Ints  # of bits
+    total: Ints  # of bits
     due: Ints  # how many of them the table is sure of
     size: Ints  # logarithm of the length, or 0
     options: Ints  # the sizes of the options, sorted, so that their order doesn't matter
 
     def at(self, rows: Ints | slice) -> "_Prints":
-        return _Prints(self.bits[:, rows], self.count[rows], self.due[rows], self.size[rows], self.options[rows])
+        return _Prints(self.bits[:, rows], self.total[rows], self.due[rows], self.size[rows], self.options[rows])
 
 
 @dataclass(frozen=True)
@@ -65,15 +65,15 @@ class Fit:
         lengths = _by_length(ours.size, theirs.size)
         lengths[:, OPTIONS] = _by_length(ours.options, theirs.options).sum(axis=1) // 2
         met = np.bitwise_count(ours.bits & theirs.bits).sum(axis=0, dtype=np.int16)
-        return lengths + np.clip(_by_words(met, ours.count, ours.due, theirs.count), -80, 100) * (theirs.size > 0)
+        return lengths + np.clip(_by_words(met, ours.total, ours.due, theirs.total), -80, 100) * (theirs.size > 0)
 
     def homes(self, rows: Ints, field: int) -> tuple[Ints, Ints]:
         """The English item that one field of each of `rows` fits best, and the score. Long texts get no advantage."""
         ours, theirs = self.ours, self.english
-        lanes, counts = np.ascontiguousarray(theirs.bits[:, :, field]), theirs.count[:, field]
+        lanes, counts = np.ascontiguousarray(theirs.bits[:, :, field]), theirs.total[:, field]
         found = []
         for row in rows.tolist():
-            count, due = ours.count[row, field], ours.due[row, field]
+            count, due = ours.total[row, field], ours.due[row, field]
             met = np.bitwise_count(lanes & ours.bits[:, row, field, None]).sum(axis=0, dtype=np.uint8)
             near = np.flatnonzero(met >= (met.max() + 1) // 2)
             score = _by_words(met[near].astype(np.int64), count, due, counts[near]) - _UNSAID * (
@@ -86,7 +86,7 @@ class Fit:
 
     def at_best(self, field: int) -> Ints:
         """The most that each row can score in `homes`."""
-        return _MET * self.ours.count[:, field] + _SAME_LENGTH
+        return _MET * self.ours.total[:, field] + _SAME_LENGTH
 
 
 @lru_cache(2)

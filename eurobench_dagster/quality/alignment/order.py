@@ -126,7 +126,7 @@ def _passage_order(words: Words, grid: Grid) -> Ints:
     np.add.at(sums, words.text[word[second]], place[first])
     np.add.at(counts, words.text[word[second]], 1)
     middle, named = (each.reshape(grid.shape)[:, OPTIONS:] for each in (sums // np.maximum(counts, 1), counts > 0))
-    return np.sign(middle[:, :, None] - middle[:, None, :]) * (named[:, :, None] & named[:, None, :])
+    return np.where(named[:, :, None] & named[:, None, :], np.sign(middle[:, :, None] - middle[:, None, :]), 0)
 
 
 def _gain(scores: Ints) -> Ints:

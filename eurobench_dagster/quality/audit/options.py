@@ -7,10 +7,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from eurobench_dagster.quality.audit.cells import ENGLISH, IS_OPTION, TEXT, Fault, is_option, where
+from eurobench_dagster.transform.columns import LETTERS
 from eurobench_dagster.transform.pins import find_groups
 
+_ALSO_WORDS = set("AEIOSUVWYZ")  # in some language: "a", "e", "y", "w"
 _STOPS = " .。"
-_LETTER_LIST = r"(?i)\b[a-e]\b[).]*,? ?(and|&|n?or|but not|,) ?\(?[a-e]\b"
+_LETTER_LIST = r"(?i)\b[a-z]\b[).]*,? ?(and|&|n?or|but not|,) ?\(?[a-z]\b"
 
 
 def equal_options(cells: pl.DataFrame, *, translated: bool) -> Iterator[Fault]:
@@ -53,11 +55,16 @@ def broken_references(cells: pl.DataFrame) -> Iterator[Fault]:
     """Prompts label options with Latin letters, so "Both A and B" must keep its own."""
     if not cells["names_letters"].any():
         return
-    referring = cells.filter("names_letters").with_columns(words=TEXT.str.extract_all(r"\p{Latin}+"))
+    referring = cells.filter("names_letters").with_columns(
+        words=TEXT.str.extract_all(r"\p{Latin}+"), options=IS_OPTION.sum().over("item")
+    )
     for cell in where(referring, IS_OPTION, TEXT != "", ENGLISH.str.contains(_LETTER_LIST)):
         english = cell["english"]
-        named = set(re.findall(r"\b[A-E]\b", english) or re.findall(r"\b[A-E]\b", english.upper()))
+        letters = set(LETTERS[: cell["options"]])
+        named = letters & set(re.findall(r"\b[A-Z]\b", english)) or letters & set(
+            re.findall(r"\b\w\b", english.upper())
+        )
         found = {word.upper() for word in cell["words"]}
-        if named - found or found & set("BCD") - named:  # A and E are also words: "a", "e"
+        if named - found or found & letters - _ALSO_WORDS - named:
             detail = f"no longer names {', '.join(sorted(named))} in Latin letters"
             yield Fault.at(cell, "letter_reference", "high", detail)
