@@ -97,7 +97,7 @@ class _Doctor:
         if not reading.frames:
             return
         yield from self._revision(lang, source)
-        vetted = vet(self.build, self.benchmark, lang, source, reading, english)
+        vetted = vet(self.build, self.benchmark, lang, source, reading, english, needed=wanted.clear())
         yield from self._alignment(lang, source, vetted)
         rows, total = vetted.rows, wanted.filter(split=TEST).height
         short = lacking(wanted.filter(split=TEST), rows, accept_defects=True)

@@ -176,12 +176,12 @@ def _gather(build: Build, benchmark: Benchmark, lang: str, english: pl.DataFrame
     wanted, rows = wanted_items(english), english.clear().with_columns(filled=pl.lit(None, pl.String), corrected=False)
     problems, refusals, warnings = [], list[Refusal](), list[str]()
     for rank, source in enumerate(benchmark.languages[lang].sources):
-        if not (needs := needs_of(lacking(wanted, rows, accept_defects=False))):
+        if (needed := lacking(wanted, rows, accept_defects=False)).is_empty():
             break
-        reading = read_source(source, build.origin, needs, english)
+        reading = read_source(source, build.origin, needs_of(needed), english)
         problems += reading.problems
         if reading.frames:
-            vetted = vet(build, benchmark, lang, source, reading, english)
+            vetted = vet(build, benchmark, lang, source, reading, english, needed)
             rows = pl.concat([rows, _behind(vetted.rows, rows).with_columns(rank=pl.lit(rank, pl.Int32))])
             refusals += vetted.refusals
             warnings += vetted.warnings

@@ -35,9 +35,18 @@ def judged(reading: Reading, english: pl.DataFrame) -> pl.DataFrame:
 
 
 def vet(
-    build: Build, benchmark: Benchmark, lang: str, source: Source, reading: Reading, english: pl.DataFrame
+    build: Build,
+    benchmark: Benchmark,
+    lang: str,
+    source: Source,
+    reading: Reading,
+    english: pl.DataFrame,
+    needed: pl.DataFrame,
 ) -> Vetted:
-    """`reading` has at least one frame. The rows come back as they were read, but are judged as errata correct them."""
+    """The rows come back as they were read, but are judged as errata correct them.
+
+    `reading` has at least one frame. Only the `needed` items can get a `defect`.
+    """
     rows = judged(reading, english).with_columns(filled=pl.lit(None, pl.String))
     if source.layout == "sheet":
         rows = fill_formulas(rows.drop("filled"), english)
@@ -65,6 +74,7 @@ def vet(
     rows, defects = refusing(rows), pl.DataFrame(schema=dict.fromkeys([*ITEM, "defect"], pl.String))
     if len(benchmark.languages[lang].sources) > 1:
         sound = refusing(texts).filter(pl.col("fault").is_null(), pl.col("trusted").is_null())
+        sound = sound.join(needed, on=ITEM, how="semi", maintain_order="left")
         accepted = errata_for(build.config.errata, benchmark.name, lang, "accept")
         defects = _defects(build, lang, sound, english, accepted) if sound.height else defects
     corrected = repairs.select(*ITEM, corrected=True).unique()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,18 +20,17 @@ _MET, _MISSED = 18, 9  # what an expected word adds if it is there, and takes if
 _UNSAID = 3  # what an English word takes that no word stands for
 _SAME_LENGTH = 12
 
+Small = NDArray[np.int16]
+
 
 class _Prints(NamedTuple):
-    """By row and field."""
+    """By row and field. Small types keep the arrays in the processor's cache."""
 
     bits: NDArray[np.uint64]  # a bit for each English stem, with the lanes as the first axis
-    total: Ints  # of bits
-    due: Ints  # how many of them the table is sure of
-    size: Ints  # logarithm of the length, or 0
-    options: Ints  # the sizes of the options, sorted, so that their order doesn't matter
-
-    def at(self, rows: Ints | slice) -> "_Prints":
-        return _Prints(self.bits[:, rows], self.total[rows], self.due[rows], self.size[rows], self.options[rows])
+    total: Small  # of bits
+    due: Small  # how many of them the table is sure of
+    size: Small  # logarithm of the length, or 0
+    options: Small  # the sizes of the options, sorted, so that their order doesn't matter
 
 
 @dataclass(frozen=True)
@@ -57,15 +56,27 @@ class Fit:
 
     @cached_property
     def own(self) -> Ints:
-        return self.between(slice(None), slice(None))
+        rows = np.arange(len(self.ours.size))
+        return self.between(rows, rows)
 
-    def between(self, rows: Ints | slice, items: Ints | slice) -> Ints:
-        """Each field of `rows` against that of the English `items`."""
-        ours, theirs = self.ours.at(rows), self.english.at(items)
-        lengths = _by_length(ours.size, theirs.size)
-        lengths[:, OPTIONS] = _by_length(ours.options, theirs.options).sum(axis=1) // 2
-        met = np.bitwise_count(ours.bits & theirs.bits).sum(axis=0, dtype=np.int16)
-        return lengths + np.clip(_by_words(met, ours.total, ours.due, theirs.total), -80, 100) * (theirs.size > 0)
+    def between(self, rows: Ints, items: Ints, fields: int | None = None) -> Ints:
+        """Each of the first `fields` of `rows` against that of the English `items`."""
+        ours, theirs = self.ours, self.english
+
+        def of(values: NDArray[Any], at: Ints) -> NDArray[Any]:
+            return values.take(at, axis=0)[:, :fields]
+
+        scores = _by_length(of(ours.size, rows), of(theirs.size, items))
+        options = _by_length(ours.options.take(rows, axis=0), theirs.options.take(items, axis=0))
+        scores[:, OPTIONS] = options.sum(axis=1) // 2
+        read = np.flatnonzero(of(ours.total, rows).any(axis=1))
+        rows, items = rows[read], items[read]
+        met = np.zeros((len(read), scores.shape[1]), np.int16)
+        for lane, english_lane in zip(ours.bits, theirs.bits, strict=True):
+            met += np.bitwise_count(of(lane, rows) & of(english_lane, items))
+        words = _by_words(met, of(ours.total, rows), of(ours.due, rows), of(theirs.total, items))
+        scores[read] += np.clip(words, -80, 100) * (of(theirs.size, items) > 0)
+        return scores.astype(np.int64)
 
     def homes(self, rows: Ints, field: int) -> tuple[Ints, Ints]:
         """The English item that one field of each of `rows` fits best, and the score. Long texts get no advantage."""
@@ -76,7 +87,7 @@ class Fit:
             count, due = ours.total[row, field], ours.due[row, field]
             met = np.bitwise_count(lanes & ours.bits[:, row, field, None]).sum(axis=0, dtype=np.uint8)
             near = np.flatnonzero(met >= (met.max() + 1) // 2)
-            score = _by_words(met[near].astype(np.int64), count, due, counts[near]) - _UNSAID * (
+            score = _by_words(met[near].astype(np.int16), count, due, counts[near]) - _UNSAID * (
                 counts[near] - met[near]
             )
             score += _by_length(ours.size[row, field], theirs.size[near, field])
@@ -86,7 +97,7 @@ class Fit:
 
     def at_best(self, field: int) -> Ints:
         """The most that each row can score in `homes`."""
-        return _MET * self.ours.total[:, field] + _SAME_LENGTH
+        return _MET * self.ours.total[:, field].astype(np.int64) + _SAME_LENGTH
 
 
 @lru_cache(2)
@@ -105,13 +116,15 @@ def _prints(words: Words, sizes: Ints, due: Ints) -> _Prints:
     bits = np.insert(bits, OPTIONS, np.bitwise_or.reduce(bits[:, :, OPTIONS:], axis=2), axis=2)
     sizes, due = (np.insert(each, OPTIONS, each[:, OPTIONS:].sum(axis=1), axis=1) for each in (sizes, due))
     count, logs = np.bitwise_count(bits).sum(axis=0, dtype=np.int64), log(sizes + 8) * (sizes > 0)
-    return _Prints(bits, count, np.minimum(due, count), logs, np.sort(logs[:, WHOLE:], axis=1))
+    small = (count, np.minimum(due, count), logs, np.sort(logs[:, WHOLE:], axis=1))
+    return _Prints(bits, *(each.astype(np.int16) for each in small))
 
 
-def _by_length(ours: Ints, theirs: Ints) -> Ints:
+def _by_length(ours: Small, theirs: Small) -> Small:
     return np.maximum(_SAME_LENGTH - (np.abs(ours - theirs) >> 1), -35) * ((ours > 0) & (theirs > 0))
 
 
-def _by_words(met: Ints, ours: Ints, due: Ints, theirs: Ints) -> Ints:
+def _by_words(met: Small, ours: Small, due: Small, theirs: Small) -> Small:
     """From the number of stems that both have, that each has, and that English ought to have."""
-    return _MET * met - _MET * ours * theirs // (64 * _LANES) - _MISSED * np.maximum(due - met, 0)
+    by_chance = (_MET * ours.astype(np.int32) * theirs // (64 * _LANES)).astype(np.int16)
+    return _MET * met - by_chance - _MISSED * np.maximum(due - met, 0)

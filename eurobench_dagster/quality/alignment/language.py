@@ -5,10 +5,10 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, AlignmentCheck, Language
 from eurobench_dagster.quality.alignment.arrays import Ints, Mask
@@ -72,8 +72,7 @@ class _Reader:
         chosen = np.zeros(grid.shape[1], bool)
         chosen[columns] = True
         chosen &= ~grid.fixed
-        tails = [pl.lit(""), *(pl.nth(column).str.tail(160) for column in np.flatnonzero(chosen).tolist())]
-        self.texts = grid.ours.texts.select(pl.concat_str(tails, separator=" ")).to_series()
+        self.texts, self.chosen = grid.ours.texts, chosen
         self.has_text = grid.ours.sizes[:, chosen].any(axis=1)
         self.labels: dict[int, str] = {}
         self.usual = _usual_words(grid, chosen)
@@ -112,7 +111,8 @@ class _Reader:
         return self.labels[row]
 
     def _prose(self, row: int) -> str:
-        return _NOT_PROSE.sub(" ", self.texts[row][:300])[:120]
+        tails = (text[-160:] for text in compress(self.texts.row(row), self.chosen))
+        return _NOT_PROSE.sub(" ", " ".join(["", *tails])[:300])[:120]
 
     def _identify(self, prose: str) -> str:
         label = self.identifier.classify(prose)[0] if len(prose.encode()) >= 30 else ""

@@ -75,7 +75,7 @@ def mismatch_tracks(grid: Grid, fit: Fit) -> Iterator[Track]:
     own, rows = fit.own[:, :WHOLE], np.arange(grid.shape[0])
     # A text that recurs would repeat one chance misfit row after row.
     counts = grid.read[:, None] & ~grid.recurs & (fit.ours.size[:, :WHOLE] > 0)
-    unrelated = sum(fit.between(slice(None), np.roll(rows, away))[:, :WHOLE] for away in (-7, 7)) // 2
+    unrelated = sum(fit.between(rows, np.roll(rows, away), WHOLE) for away in (-7, 7)) // 2
     # A loose translation fits badly too, but still better than unrelated text does.
     evidence = counts * np.minimum(unrelated - own + 25, 20 - own)
     no_better = counts * (unrelated - own + 8)

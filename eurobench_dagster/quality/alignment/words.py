@@ -46,7 +46,7 @@ def words_of(texts: pl.Series) -> Words:
     if joined.count("\0") >= len(texts):  # a text has one of its own
         return words_of(texts.str.replace_all("\0", " ", literal=True))
     codes = letters.take(np.frombuffer(f"{joined}\0{' ' * _STEM}".encode("utf-16-le"), np.uint16))
-    codes = codes[codes != _SKIP]
+    codes = codes.compress(codes != _SKIP)
     kind = kinds.take(codes)
     first = kind != 0
     first[1:] &= (kind[1:] != kind[:-1]) | (kind[1:] > _ALONE)
