@@ -138,7 +138,8 @@ def measure(build: Build, file: File, other: File | None, rng: random.Random) ->
     ]
     for kind, plant, places in plans:
         rows, changed = planted(file, scene, plant, places)
-        if changed:
+        trivial = plant is _answer_swapped and file.rows["choices"].n_unique() == 1  # a fixed list, left in English
+        if changed and not trivial:
             marks = marks_of(build, file, rows)
             refused = marks["fault"].is_not_null()
             caught = refused | marks["doubts"].is_not_null() if kind.startswith("one row") else refused

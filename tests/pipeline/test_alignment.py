@@ -294,6 +294,8 @@ def test_text_that_every_item_shares_may_stay_in_english(made):
         write(made, lang, [row | fixed for row in rows])
     release = made.run()
     assert (release.ledger.height, release.manifest.warnings, verify(release)) == (0, [], [])
+    write(made, "de", damaged(reordered(1, 0, 2, 3), range(200), [row | fixed for row in GERMAN]))
+    assert "all 200 German rows" in made.error()
 
 
 def test_a_templates_english_is_not_the_translations(made):

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from eurobench_dagster.quality.alignment.arrays import PLACE_BITS, Ints, Mask, log, places, tally
 from eurobench_dagster.quality.alignment.grid import OPTIONS, PASSAGE, Grid
 from eurobench_dagster.quality.alignment.lexicon import Lexicon
-from eurobench_dagster.quality.alignment.runs import Track
+from eurobench_dagster.quality.alignment.runs import CLEAR, Track
 from eurobench_dagster.quality.alignment.words import STEM_BITS, Words
 from eurobench_dagster.quality.audit.cells import Fault
 from eurobench_dagster.transform.columns import LETTERS
@@ -16,9 +17,10 @@ NOTHING = -1000  # the gain of a swap that cannot be made
 _WEIGHTS = np.rint(100 * (np.arange(101) / 100) ** 0.6).astype(np.int64)  # by Dice score
 _ROOTS = np.rint(100 * np.sqrt(np.arange(1024) / 2 + 1)).astype(np.int64)  # by the words in two options
 _COGNATE = 80  # the weight of an equal stem
+_SAME_TEXT = 30
 _IN_PASSAGE = 8  # what the order in a passage adds or takes
 # The gains from which a single item is flagged. A false alarm costs little beside a wrong key that goes unseen.
-_WITH_ANSWER, _WITHOUT_ANSWER = 15, 30
+_WITH_ANSWER, _WITHOUT_ANSWER = 12, 30
 
 
 def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
@@ -57,6 +59,8 @@ def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
         against = -(_passage_order(grid.ours.words, grid) * _passage_order(grid.english.words, grid))[rows]
         unknown = np.maximum(met.max(axis=1), met.max(axis=2)) < _COGNATE // 4
         by_words += against * np.where(unknown[:, :, None] & unknown[:, None, :], _WITHOUT_ANSWER, _IN_PASSAGE)
+    if (recurs := grid.recurs[rows, OPTIONS]).any():  # their words may be too common to count, but not their text
+        by_words[recurs] += _SAME_TEXT * _gain(_same_text(grid, rows[recurs]))
     gains = np.full((height, count, count), NOTHING)
     gains[rows] = np.where(possible, by_words + (20 * by_length + 30 * weakest) // 100, NOTHING)
     return gains
@@ -68,10 +72,11 @@ def order_tracks(grid: Grid, gains: Ints) -> Iterator[Track]:
     if not evidence.any():
         return
     # The table learns a set of options that recurs as it finds it, so such rows cannot vouch for their order.
-    evidence = np.where(grid.recurs[:, OPTIONS], np.maximum(evidence, 0), evidence)
+    evidence = np.where(grid.recurs[:, OPTIONS] & ~grid.fixed[-1], np.maximum(evidence, 0), evidence)
+    dense = np.where(evidence >= CLEAR, 3, -1) * (best != NOTHING)  # but scattered swaps among them are no stretch
     what = "have their options in another order than English's, so that keys are wrong"
     for order in grid.orders:
-        yield Track("reordered", order, evidence[order], what, doubtful=-20)
+        yield Track("reordered", order, evidence[order], what, doubtful=-20, proof=dense[order])
 
 
 def reordered_items(grid: Grid, gains: Ints, rows: Mask) -> Iterator[Fault]:
@@ -107,6 +112,12 @@ def _matches(ours: Words, theirs: Words, lexicon: Lexicon, width: int) -> tuple[
     word = word.take(guess)
     apart = np.abs(ours.place.take(word) - theirs.place.take(other))  # it tells "rises, falls" from "falls, rises"
     return word, other, weight.take(guess) * (200 - apart) // 200
+
+
+def _same_text(grid: Grid, rows: Ints) -> Ints:
+    """For each of `rows`: whether an option is an English one, letter for letter."""
+    ours, theirs = (side.texts[rows, OPTIONS:].select(pl.all().hash()).to_numpy() for side in (grid.ours, grid.english))
+    return np.where(ours[:, :, None] == theirs[:, None, :], 1, 0)
 
 
 def _passage_order(words: Words, grid: Grid) -> Ints:

@@ -18,11 +18,11 @@ _HANGUL = np.arange(0xAC00, 0xD7A4)
 _SIGNS = "+<>=%/^√∼⊃∨≡"  # each is a word
 # Letters that cognates tend to exchange become one.
 _ALIKE = {
-    "a": "аαяæ", "b": "бβ", "c": "kqкцчκχхћ", "d": "дδđðђ", "e": "еэєε", "g": "гґγ", "i": "yjиіыјηιυı",
-    "l": "лλłљ", "m": "мμ", "n": "нνњ", "o": "оοωø", "p": "fпфπφψ", "r": "рρ", "s": "zсзшщжσςζß", "t": "тτθþ",
-    "u": "ую", "v": "wв", "x": "ξ",
+    "a": "аαяæա", "b": "бβբ", "c": "kqкцчκχхћկքց", "d": "дδđðђդ", "e": "еэєεեէ", "g": "гґγգ", "i": "yjиіыјηιυıիյ",
+    "l": "лλłљլ", "m": "мμմ", "n": "нνњն", "o": "оοωøոօ", "p": "fпфπφψպփֆ", "r": "рρրռ", "s": "zсзшщжσςζßսզ",
+    "t": "тτθþտթ", "u": "ую", "v": "wвվ", "x": "ξ",
 }  # fmt: skip
-_SKIPPED = "hьъالأإ"  # `ph` and `th` then meet `f` and `t`, and Arabic loses its article
+_SKIPPED = "hьъհالأإ"  # `ph` and `th` then meet `f` and `t`, and Arabic loses its article
 _SKIP, _END = 1, 2  # what such a letter and the end of a text are read as; any other character is 0
 _DIGIT, _ALONE = 8, 16  # added to a stem's length: a kind of word of its own; a word starts at every character
 _MIXERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F], np.uint32)
