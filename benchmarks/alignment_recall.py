@@ -25,7 +25,7 @@ from eurobench_dagster.quality.alignment import examine
 from eurobench_dagster.sources.read import read_source
 from eurobench_dagster.transform.columns import ITEM
 
-TUNING = {"ar", "ca", "da", "de", "eu", "fr", "hr", "pt", "ro", "ru", "zh-Hans"}
+TUNING = {"ar", "ca", "da", "de", "es", "eu", "fr", "hr", "hy", "pt", "ro", "ru", "zh-Hans"}
 VERDICTS = Path(__file__).with_name("alignment_verdicts.csv")
 TEXTS = ["passage", "question", "choices"]
 LEAST_ROWS, STRETCH, SPACING = 200, 20, 150

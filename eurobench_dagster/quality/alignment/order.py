@@ -27,6 +27,8 @@ def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
     """For each row and pair of options, what a swap gains, in hundredths of a well-known word."""
     height, width = grid.shape
     rows, count = np.flatnonzero(grid.read), width - OPTIONS
+    if not count:
+        return np.zeros((height, 0, 0), np.int64)
     usable = np.zeros(grid.shape, bool)
     usable[rows, OPTIONS:] = True
     ours, theirs = (
