@@ -80,7 +80,7 @@ def test_a_release_an_edit_a_rerun_and_a_repair(project, page):
         launch(page, address)
         (run,) = wait_for(instance.get_runs, "the run")
         page.goto(f"{address}/runs/{run.run_id}")
-        page.get_by_text("RUN_SUCCESS").wait_for()  # with no reload: the log is live
+        page.get_by_text("Succeeded (3)").wait_for()  # steps, with no reload: the log is live
         assert verify(Release.open(made.options.release)) == [] and unsynced(address) == set()
 
         edit(made.mirror / FRENCH, "Quand le ferry", "<b>Quand</b> le **bac**")
