@@ -12,7 +12,7 @@ import dagster as dg
 from eurobench_dagster.config.models import Benchmark, Source
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration import checks, metadata
-from eurobench_dagster.orchestration.internals import is_part_of_a_backfill, provenance_tags, version_tags
+from eurobench_dagster.orchestration.internals import is_part_of_a_backfill, plan_late, provenance_tags, version_tags
 from eurobench_dagster.orchestration.resources import RESOURCE_KEYS, explained, open_build
 from eurobench_dagster.pipeline.failures import BuildError, Failure
 from eurobench_dagster.pipeline.options import Options
@@ -93,31 +93,32 @@ def benchmark_assets(options: Options, benchmark: Benchmark, languages: dg.Parti
             with build.store.lock(name):
                 build.store.mark_started(name)  # from now on, `publish` waits for this benchmark
                 work, failures = BenchmarkWork(build, build.benchmarks[name]), list[Failure]()
-                asked |= dict.fromkeys(outdated_languages(work) if is_part_of_a_backfill(context.run) else [])
+                along = outdated_languages(work) if is_part_of_a_backfill(context.run) else []
+                reported = dict.fromkeys([*asked, *along])
                 steps = [step for step in STEPS if specs[step].key in context.selected_asset_keys]
-                for result in run_steps(work, asked, steps):
+                for result in run_steps(work, [*asked, *along], steps):
                     failures += result.failures
-                    yield from _report(context, work, specs[result.step], result, list(asked))
-                    asked |= dict.fromkeys(result.computed if result.step.stage is PERMUTED else [])
-                yield from checks.evaluations(context, work, list(asked), failures)
+                    yield from _report(context, work, specs[result.step], result, asked)
+                    reported |= dict.fromkeys(result.computed if result.step.stage is PERMUTED else [])
+                yield from checks.evaluations(context, work, list(reported), failures)
             if failures:
                 raise BuildError(failures, build.config.languages)
 
     return stages
 
 
-def _asked_languages(context: dg.AssetExecutionContext, everything: Sequence[str]) -> dict[str, None]:
+def _asked_languages(context: dg.AssetExecutionContext, everything: Sequence[str]) -> Sequence[str]:
     """A run without a partition or range means all of them. Dagster would let a reversed range succeed."""
     if not (context.has_partition_key or context.has_partition_key_range):
-        return dict.fromkeys(everything)
+        return everything
     first, last = context.partition_key_range
     if not {first, last} <= {*everything} or everything.index(first) > everything.index(last):
         raise EuroBenchError(f"The partition range is empty or reversed. The order is {', '.join(everything)}.")
-    return dict.fromkeys(everything[everything.index(first) : everything.index(last) + 1])
+    return everything[everything.index(first) : everything.index(last) + 1]
 
 
 def _report(
-    context: dg.AssetExecutionContext, work: BenchmarkWork, spec: dg.AssetSpec, result: Result, asked: list[str]
+    context: dg.AssetExecutionContext, work: BenchmarkWork, spec: dg.AssetSpec, result: Result, asked: Sequence[str]
 ) -> Iterator[Any]:
     """A language that failed gets no materialisation, which is how Dagster knows to show it in red."""
     stage = result.step.stage
@@ -141,6 +142,8 @@ def _report(
             version, shown = "not-offered", {"dagster/row_count": 0, "work": checks.not_offered(work, lang)}
         else:
             continue
+        if lang not in asked:
+            plan_late(context, spec.key, lang)
         yield dg.AssetMaterialization(spec.key, partition=lang, metadata=shown, tags=provenance | version_tags(version))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 import sqlalchemy
+from dagster._core import events
 from dagster._core.definitions import data_version
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.storage import tags
@@ -26,6 +27,13 @@ def partition_range(languages: Sequence[str]) -> dict[str, str]:
 def is_part_of_a_backfill(run: dg.DagsterRun) -> bool:
     """The UI turns one launch for languages that aren't neighbours into several runs."""
     return tags.BACKFILL_ID_TAG in run.tags
+
+
+def plan_late(context: dg.AssetExecutionContext, asset: dg.AssetKey, lang: str) -> None:
+    """For a language that follows unasked. Its page tells of the last run that planned it, even one that failed."""
+    data = events.AssetMaterializationPlannedData(asset, partition=lang)
+    event = dg.DagsterEvent.build_asset_materialization_planned_event(context.job_name, context.op_def.name, data)
+    context.instance.report_dagster_event(event, context.run.run_id)
 
 
 def version_tags(version: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """The `raw` stage: a language's rows as its sources have them, each with a verdict."""
 
+from dataclasses import replace
+
 import polars as pl
 from pydantic import BaseModel
 
@@ -12,6 +14,8 @@ from eurobench_dagster.release.manifest import Notice, SourceEntry
 from eurobench_dagster.sources.origins import editable_files
 from eurobench_dagster.store.entries import Output
 from eurobench_dagster.store.freshness import Inputs, Stage
+from eurobench_dagster.transform.columns import ITEM
+from eurobench_dagster.transform.merge import OUTSIDE
 
 
 class Read(BaseModel):
@@ -97,4 +101,9 @@ def _english(work: BenchmarkWork) -> Raw:
 
 def _translation(work: BenchmarkWork, lang: str) -> Raw:
     english = work.shared(RAW, "rows")
-    return read_translation(work.build, work.benchmark, lang, english) if english.height else Raw(english)
+    if english.is_empty():
+        return Raw(english)
+    raw = read_translation(work.build, work.benchmark, lang, english)
+    outside = pl.col("fault").eq_missing(OUTSIDE)  # most of MMLU's rows; from here on they are only counted
+    counted = raw.rows.select(*ITEM, "source_dataset", "fault").filter(outside)
+    return replace(raw, rows=pl.concat([raw.rows.filter(~outside), counted], how="diagonal"))

@@ -73,7 +73,7 @@ def test_a_release_an_edit_a_rerun_and_a_repair(project, page):
 
     def picture(name):
         if folder := os.environ.get("SCREENSHOTS"):  # for the manual
-            page.wait_for_timeout(5000)
+            page.wait_for_timeout(8000)
             page.screenshot(path=f"{folder}/{name}.png")
 
     with ui(made) as (address, instance):
@@ -90,8 +90,11 @@ def test_a_release_an_edit_a_rerun_and_a_repair(project, page):
         page.get_by_text("Unsynced").first.wait_for()
         open_check(page, address, "up_to_date", "fr")
         page.get_by_text("French needs a run").wait_for()
+        page.set_viewport_size({"width": 2700, "height": 900})
         page.goto(f"{address}/locations/eurobench/asset-groups/belebele")
+        page.get_by_text("Unsynced").first.wait_for()
         picture("graph")
+        page.set_viewport_size({"width": 1600, "height": 900})
 
         launch(page, address, "fr")
         assert finished(instance, "release", 2)[1].is_success and unsynced(address) == set()

@@ -76,6 +76,8 @@ def test_repairing_english_clears_every_language(made, screen):
     assert "English" in screen.launch("en", "fr") and len(screen.not_green()) == 12
     hidden.rename(english)
     assert screen.launch("en") == "" and screen.not_green() == screen.failed_checks() == set()
+    planned = screen.instance.get_latest_planned_materialization_info(dg.AssetKey(["belebele", "raw"]), "fr")
+    assert planned.run_id == screen.result.run_id  # or French's page would still tell of the failed run
 
 
 def test_a_language_without_rows_fails_a_check_and_warns(made, screen_of):
