@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
+from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration import checks
 from eurobench_dagster.orchestration.assets import observe_inputs
 from eurobench_dagster.orchestration.internals import check_targets
@@ -40,7 +41,10 @@ def marking_sensor(options: Options, job: dg.JobDefinition) -> dg.SensorDefiniti
     @dg.sensor(job=job, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
     def inputs_changed(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Marks each language whose source files, config or errata were edited since its last run."""
-        build, before = Build.open(options), json.loads(context.cursor or "{}")
+        try:
+            build, before = Build.open(options), json.loads(context.cursor or "{}")
+        except EuroBenchError as error:  # as while someone edits the config; a run would say the same
+            return dg.SensorResult(skip_reason=f"The config cannot be read. {error}", cursor=context.cursor)
         marked, changed, seen = {}, dict[str, list[str]](), list[dg.AssetObservation]()
         for name, benchmark in build.benchmarks.items():
             work, was = BenchmarkWork(build, benchmark), before.get(name, {})

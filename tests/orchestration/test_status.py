@@ -135,3 +135,5 @@ def test_the_launchpad_sets_the_seed_and_an_edited_seed_marks_english(made, scre
     edit(made.config / "settings.yaml", "seed: 42", "seed: 1")
     screen.tick()
     assert screen.failed_checks() == {("belebele", "up_to_date", "en")}
+    edit(made.config / "settings.yaml", "seed: 1", "seed: one")
+    assert "settings.yaml:" in screen.tick().skip_message

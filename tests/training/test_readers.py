@@ -59,7 +59,7 @@ def test_a_file_that_windows_saved_reads_the_same(name, saved_as):
 
 def test_a_legacy_encoding_is_named_not_guessed():
     files = mctest_story("mc.0", "Zoë went."), KEYS
-    with pytest.raises(SourceError, match=r"file0: line 1 is not UTF-8.*`encoding`"):
+    with pytest.raises(SourceError, match=r"file0: it is not whole UTF-8.*`encoding`"):
         read("mctest", *files, saved_as="cp1252")
     assert read("mctest", *files, saved_as="cp1252", encoding="cp1252")["passage"][0] == "Zoë went."
 
