@@ -91,7 +91,7 @@ def test_a_stretch_is_refused_and_the_rows_around_it_are_kept(made, change, chec
         gathered(made.options, "belebele", "de")
     (refusal,) = error.value.refusals
     assert (refusal.check, refusal.first, refusal.row, refusal.count) == (check, "p60#1", 61, 30)
-    assert all(part in str(error.value) for part in (said, "30 German rows from p60#1 (row 61)", f"trust: {{{check}:"))
+    assert all(part in str(error.value) for part in (said, "30 German rows from p60#1 (data row 61)", f"trust: {{{check}:"))
     assert faults(made) == dict.fromkeys(range(60, 90), fault)
 
 
@@ -284,7 +284,7 @@ def test_a_half_filled_sheet(made):
     assert ledger_of(release, action="repaired") == [("de", "p3#1", "option_filled")]
     assert ledger_of(release, action="dropped") == [("de", "p5#1", "untranslated"), ("de", "p6#1", "untranslated")]
     (notice,) = release.manifest.warnings
-    assert "p5#1 (row 6) has most or all options empty" in notice.message
+    assert "p5#1 (data row 6) has most or all options empty" in notice.message
 
 
 def test_text_that_every_item_shares_may_stay_in_english(made):

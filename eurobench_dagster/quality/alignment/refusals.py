@@ -26,7 +26,7 @@ class Refusal(BaseModel):
     check: AlignmentCheck
     split: str
     first: str  # the id of the first row
-    row: int | None  # its place in the file, from 1
+    row: int | None  # its place among the file's rows, from 1, if the source has one file a split
     count: int
     message: str
 
@@ -46,7 +46,7 @@ class Refusal(BaseModel):
 
 def describe(stretch: Stretch, grid: Grid, language: str) -> str:
     count, first = len(stretch.rows), grid.items.row(int(stretch.rows[0]), named=True)
-    start = first["id"] + (f" (row {first['line']:,})" if first["line"] else "")
+    start = first["id"] + (f" (data row {first['line']:,})" if first["line"] else "")
     if count == 1:
         return f"the {language} row {start} {stretch.what.replace('have', 'has', 1)}"
     which = f"all {count:,}" if count == grid.listed.sum() else f"{count:,}"
