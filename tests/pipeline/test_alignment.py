@@ -91,7 +91,9 @@ def test_a_stretch_is_refused_and_the_rows_around_it_are_kept(made, change, chec
         gathered(made.options, "belebele", "de")
     (refusal,) = error.value.refusals
     assert (refusal.check, refusal.first, refusal.row, refusal.count) == (check, "p60#1", 61, 30)
-    assert all(part in str(error.value) for part in (said, "30 German rows from p60#1 (data row 61)", f"trust: {{{check}:"))
+    assert all(
+        part in str(error.value) for part in (said, "30 German rows from p60#1 (data row 61)", f"trust: {{{check}:")
+    )
     assert faults(made) == dict.fromkeys(range(60, 90), fault)
 
 

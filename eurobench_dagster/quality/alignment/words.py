@@ -54,7 +54,8 @@ def words_of(texts: pl.Series) -> Words:
     own = kind.take(starts)
     lengths = own % _DIGIT
     if (han := own == _ALONE + 2).any():  # a word may be one character as well as two
-        starts, own, lengths = (np.repeat(each, 1 + han) for each in (starts, own, lengths))
+        twice = np.repeat(np.arange(len(starts)), 1 + han)
+        starts, own, lengths = starts[twice], own[twice], lengths[twice]
         lengths[1:][starts[1:] == starts[:-1]] = 1
     mixed, inside = np.zeros(len(starts), np.uint32), np.ones(len(starts), bool)
     for step in range(_STEM):
