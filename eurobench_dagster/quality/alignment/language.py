@@ -124,7 +124,9 @@ def _usual_words(grid: Grid, columns: Mask) -> Ints:
     words, (height, width) = grid.ours.words, grid.shape
     words = words.where(np.tile(columns, height).take(words.text))
     counts = np.bincount(words.stem, minlength=2**STEM_BITS)
-    stems = np.flatnonzero(counts > 1)
+    english = grid.english.words
+    shared = np.bincount(english.stem[np.repeat(grid.read, width).take(english.text)], minlength=2**STEM_BITS)
+    stems = np.flatnonzero(counts > 2 * shared + 1)  # numbers and formulas are those of any language
     frequent = stems[np.argsort(-counts[stems], kind="stable")[:32]]
     bit, bits = np.zeros_like(counts), np.zeros(height, np.int64)
     bit[frequent] = 1 << np.arange(len(frequent))

@@ -20,7 +20,7 @@ _COGNATE = 80  # the weight of an equal stem
 _SAME_TEXT = 30
 _IN_PASSAGE = 8  # what the order in a passage adds or takes
 # The gains from which a single item is flagged. A false alarm costs little beside a wrong key that goes unseen.
-_WITH_ANSWER, _WITHOUT_ANSWER = 12, 30
+_WITH_ANSWER, _WITHOUT_ANSWER, _IF_GARBLED = 12, 30, 7
 
 
 def swaps(grid: Grid, lexicon: Lexicon) -> Ints:
@@ -82,11 +82,15 @@ def order_tracks(grid: Grid, gains: Ints) -> Iterator[Track]:
 
 
 def reordered_items(grid: Grid, gains: Ints, rows: Mask) -> Iterator[Fault]:
-    for row in np.flatnonzero(rows & (gains.max(axis=(1, 2), initial=NOTHING) >= _WITH_ANSWER)).tolist():
+    best = gains.max(axis=(1, 2), initial=NOTHING)
+    # If even a long file hardly prefers its own order, its translation is garbled, and all gains are small.
+    garbled = rows.sum() >= 500 and 2 * (best[rows] > -2 * _WITH_ANSWER).sum() > rows.sum()
+    least = _IF_GARBLED if garbled else _WITH_ANSWER
+    for row in np.flatnonzero(rows & (best >= least)).tolist():
         gain, key = gains[row], int(grid.key[row])
         one, other = divmod(int(gain.argmax()), len(gain))
         # A swap of two wrong options makes others that involve either look a little better too.
-        if gain[key].max() >= max(_WITH_ANSWER, gain.max() // 2):
+        if gain[key].max() >= max(least, gain.max() // 2):
             one, other = key, int(gain[key].argmax())
         elif gain.max() < _WITHOUT_ANSWER:
             continue
