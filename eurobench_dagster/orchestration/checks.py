@@ -7,7 +7,7 @@ import dagster as dg
 import polars as pl
 
 from eurobench_dagster.config.models import ENGLISH, Benchmark
-from eurobench_dagster.orchestration.internals import check_targets
+from eurobench_dagster.orchestration.internals import check_targets, failing_languages
 from eurobench_dagster.orchestration.metadata import table
 from eurobench_dagster.orchestration.resources import IN_THE_UI
 from eurobench_dagster.pipeline.clean import CLEAN
@@ -88,6 +88,9 @@ def evaluations(
 ) -> Iterator[dg.AssetCheckEvaluation | dg.AssetCheckResult]:
     """The selected checks, for each language by itself. Call it after the materialisations."""
     selected = {key.name: key for key in context.selected_asset_check_keys}
+    if ALIGNMENT in selected:  # a copy fails two languages, and repairing either clears both.
+        before = failing_languages(context.instance, selected[ALIGNMENT]) if not work.why_stale(VALIDATED) else []
+        languages = [*dict.fromkeys([*languages, *before, *(str(one.lang) for one in failures if one.findings)])]
     targets = check_targets(context.instance, checked_asset(work.name), languages)
     for lang in languages if selected.keys() - {BALANCE} else []:
         for name, outcome in _outcomes(work, lang, failures).items():

@@ -66,6 +66,12 @@ def check_targets(instance: dg.DagsterInstance, asset: dg.AssetKey, languages: S
     }
 
 
+def failing_languages(instance: dg.DagsterInstance, check: dg.AssetCheckKey) -> list[str]:
+    """Those for which the UI shows a check as failed. No public call gives a check's state by partition."""
+    found = instance.event_log_storage.get_asset_check_partition_info([check])
+    return [one.partition_key for one in found if one.partition_key and one.latest_execution_status.name == "FAILED"]
+
+
 class PooledEventLog(ConsolidatedSqliteEventLogStorage):
     """Quick enough for an event for each language: the stock class makes and closes an engine for each query."""
 

@@ -137,3 +137,19 @@ def test_the_launchpad_sets_the_seed_and_an_edited_seed_marks_english(made, scre
     assert screen.failed_checks() == {("belebele", "up_to_date", "en")}
     edit(made.config / "settings.yaml", "seed: 1", "seed: one")
     assert "settings.yaml:" in screen.tick().skip_message
+
+
+def test_a_copy_fails_the_alignment_of_both_languages_and_repairing_one_clears_both(made, screen):
+    screen.launch("en", "fr")
+    french = (made.mirror / FRENCH).read_bytes()
+    (made.mirror / FRENCH).write_bytes((made.mirror / SPANISH).read_bytes())
+    assert "have the same text" in screen.launch("fr")
+    assert screen.failed_checks() == {("belebele", "alignment", "es"), ("belebele", "alignment", "fr")}
+    (made.mirror / FRENCH).write_bytes(french)
+    assert screen.launch("fr") == "" and screen.failed_checks() == set()
+
+
+def test_english_text_under_another_name_fails_that_languages_alignment(made, screen):
+    (made.mirror / GERMAN).write_bytes((made.mirror / "facebook/belebele/data/eng_Latn.jsonl").read_bytes())
+    assert "German" in screen.launch("en", "fr") and screen.failed_checks() == {("belebele", "alignment", "de")}
+    assert screen.check("belebele", "alignment", "de").severity == dg.AssetCheckSeverity.ERROR
