@@ -11,7 +11,7 @@ from dagster._core import events
 from dagster._core.definitions import data_version
 from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.storage import tags
-from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
+from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, schema
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
 from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
 
@@ -72,6 +72,25 @@ def failing_languages(instance: dg.DagsterInstance, check: dg.AssetCheckKey) -> 
     return [one.partition_key for one in found if one.partition_key and one.latest_execution_status.name == "FAILED"]
 
 
+def _update_or_insert(table: sqlalchemy.Table, *key: str) -> tuple[sqlalchemy.Update, sqlalchemy.Insert]:
+    return table.update().where(
+        *(table.c[name].is_(sqlalchemy.bindparam(f"of_{name}")) for name in key)
+    ), table.insert()
+
+
+_ADD_EVENT = schema.SqlEventLogStorageTable.insert()
+_ASSET_STATEMENTS = _update_or_insert(schema.AssetKeyTable, "asset_key")
+_CHECK_STATEMENTS = _update_or_insert(
+    schema.AssetCheckExecutionsTable, "asset_key", "check_name", "run_id", "partition"
+)
+_BY_THE_THOUSAND = {
+    dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED,
+    dg.DagsterEventType.ASSET_MATERIALIZATION,
+    dg.DagsterEventType.ASSET_OBSERVATION,
+    dg.DagsterEventType.ASSET_CHECK_EVALUATION,
+}
+
+
 class PooledEventLog(ConsolidatedSqliteEventLogStorage):
     """Quick enough for an event for each language: the stock class makes and closes an engine for each query."""
 
@@ -86,9 +105,37 @@ class PooledEventLog(ConsolidatedSqliteEventLogStorage):
         with self._engine.begin() as connection:
             yield connection
 
+    @cached_property
+    def _tables(self) -> list[str]:
+        return sqlalchemy.inspect(self._engine).get_table_names()
+
     def has_table(self, table_name: str) -> bool:
+        return table_name in self._tables
+
+    def store_event(self, event: dg.EventLogEntry) -> None:
+        """The stock class's rows, with prepared statements for the kinds of event that come by the thousand."""
+        if not (event.run_id and event.dagster_event and event.dagster_event_type in _BY_THE_THOUSAND):
+            return super().store_event(event)
+        row, data = self._event_to_row(event), event.dagster_event.event_specific_data
         with self._connect() as connection:
-            return self._engine.dialect.has_table(connection, table_name)
+            number = connection.execute(_ADD_EVENT, row).lastrowid
+            if isinstance(data, dg.AssetCheckEvaluation):
+                target, (change, add) = data.target_materialization_data, _CHECK_STATEMENTS
+                key: dict[str, Any] = {"asset_key": data.asset_key.to_string(), "check_name": data.check_name}
+                key |= {"run_id": event.run_id, "partition": data.partition}
+                values: dict[str, Any] = {
+                    "execution_status": "SUCCEEDED" if data.passed else "FAILED",
+                    "evaluation_event": row["event"],
+                    "evaluation_event_timestamp": row["timestamp"],
+                    "evaluation_event_storage_id": number,
+                    "materialization_event_storage_id": target and target.storage_id,
+                }
+            else:
+                self._store_asset_event_tags(connection, [event], [number])
+                key, (change, add) = {"asset_key": row["asset_key"]}, _ASSET_STATEMENTS
+                values = self._get_asset_entry_values(event, number, has_asset_key_index_cols=True)
+            if not connection.execute(change, values | {f"of_{name}": value for name, value in key.items()}).rowcount:
+                connection.execute(add, values | key)
 
     @cached_property
     def _watcher(self) -> SqlPollingEventWatcher:

@@ -2,6 +2,7 @@
 
 import hashlib
 import zlib
+from operator import mul
 
 from eurobench_dagster.files import digest
 from eurobench_dagster.release.manifest import BLANK_ID, Manifest
@@ -24,8 +25,10 @@ def mentions_id(path: str) -> bool:
 
 def locator(content: bytes) -> str:
     """The sums of each line's checksum times its number to the powers 0, 1 and 2."""
-    sums = list(enumerate(map(zlib.crc32, content.splitlines()), 1))
-    return "-".join(f"{sum(number**power * value for number, value in sums):x}" for power in range(3))
+    lines = content.splitlines() if b"\r" in content else content.removesuffix(b"\n").split(b"\n")  # far quicker
+    plain, numbers = list(map(zlib.crc32, lines)), range(1, len(lines) + 1)
+    once = list(map(mul, numbers, plain))
+    return "-".join(f"{sum(terms):x}" for terms in (plain, once, map(mul, numbers, once)))
 
 
 def changed_line(content: bytes, recorded: str) -> int | None:

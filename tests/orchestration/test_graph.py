@@ -2,6 +2,8 @@
 
 import re
 import socket
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -11,7 +13,7 @@ from eurobench_dagster.config.load import load_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.orchestration.automation import ROUND
 from eurobench_dagster.orchestration.graph import build_definitions
-from eurobench_dagster.orchestration.internals import partition_range
+from eurobench_dagster.orchestration.internals import PooledEventLog, partition_range
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.pipeline.scope import SAMPLE
 from tests.support import ROOT, edit, snapshot
@@ -89,3 +91,24 @@ def test_the_sensor_reports_a_moved_repository_once_and_moves_no_pin(project, hu
         hub.repos["facebook/belebele"].head,
     )
     assert sensor(dg.build_sensor_context(cursor=result.cursor)).asset_events == [] and snapshot(made.config) == before
+
+
+def test_our_event_log_writes_the_rows_that_dagsters_own_does(screen, tmp_path):
+    screen.launch("de", "fr")
+    screen.launch("en")
+    runs = screen.instance.get_runs(ascending=True)
+    events = [event for run in runs for event in screen.instance.all_logs(run.run_id)]
+
+    def tables(kind):
+        log = kind(str(tmp_path / kind.__name__))
+        for event in events:
+            log.store_event(event)
+        with closing(sqlite3.connect(log.get_db_path())) as database:
+            database.row_factory = sqlite3.Row
+            return {
+                table: [dict(row) | {"create_timestamp": 0} for row in database.execute(f"select * from {table}")]
+                for table in ("event_logs", "asset_keys", "asset_event_tags", "asset_check_executions")
+            }
+
+    ours = tables(PooledEventLog)
+    assert all(ours.values()) and ours == tables(PooledEventLog.__base__)
