@@ -17,6 +17,8 @@ MMLU_ROWS, LABELS_EACH = 14_042, 100  # all of MMLU's test split; Redux's sample
 # Mean words in a question and an option; with these, files are about as large as the real ones.
 WORDS = {"subjects": (42, 7), "questions": (21, 5), "passages": (13, 4), "maths": (45, 0)}
 PASSAGE_WORDS = 78
+FAULTY = ["bg", "cs", "da", "de", "el", "es", "fi", "fr", "it", "pl"]
+FAULTS = {"flagged": pl.col("question") + " Ã©Ã¨", "refused": pl.col("choices").list.reverse()}
 
 
 def _ids(benchmark: Benchmark, split: str, scale: float) -> Iterator[str]:
@@ -66,7 +68,8 @@ def _translated(english: pl.DataFrame, lang: str, language: Language) -> pl.Data
     )
 
 
-def write_mirror(folder: Path, scale: float = 1, languages: str = "europe") -> None:
+def write_mirror(folder: Path, scale: float = 1, languages: str = "europe", fault: str = "") -> None:
+    """With a `fault`, every row of ten languages is `flagged` or `refused`."""
     build = Build.open(Options(languages=languages))
     for benchmark in build.benchmarks.values():
         english = in_sample = _english(benchmark, scale)
@@ -84,6 +87,7 @@ def write_mirror(folder: Path, scale: float = 1, languages: str = "europe") -> N
             rows = rows if lang == ENGLISH else _translated(rows, lang, build.config.languages[lang])
             if benchmark.missing == "drop" and lang != ENGLISH:  # each language has lost a few items
                 rows = rows.filter(pl.int_range(pl.len()) % 400 != sum(lang.encode()) % 400)
+            rows = rows.with_columns(FAULTS[fault]) if fault and lang in FAULTY else rows
             for source in entry.sources:
                 write_source(folder, source, rows)
     (folder / "README.md").write_text("Stand-in text for timing builds. None of this is benchmark data.\n")

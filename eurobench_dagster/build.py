@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from threading import Thread
 
+from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.harness.settings import load_task_settings
 from eurobench_dagster.pipeline.failures import SKIPPABLE, BuildError, Failure, Kind
@@ -12,6 +14,7 @@ from eurobench_dagster.pipeline.publish import is_published, last_published, loc
 from eurobench_dagster.pipeline.scope import Build
 from eurobench_dagster.pipeline.status import outdated_languages, was_refused
 from eurobench_dagster.progress import progress
+from eurobench_dagster.quality.alignment.language import load_identifier
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.swap import ensure_replaceable
 
@@ -52,6 +55,8 @@ def _check_only(build: Build, only: str) -> None:
 
 def _launch(options: Options, languages: list[str]) -> list[Failure]:
     progress.info("starting Dagster")
+    if not options.sample and languages != [ENGLISH]:
+        Thread(target=load_identifier, daemon=True).start()  # on the core that importing Dagster leaves idle
     from eurobench_dagster.orchestration.graph import RELEASE_JOB, build_definitions
     from eurobench_dagster.orchestration.runner import runner
 

@@ -37,6 +37,7 @@ from eurobench_dagster.release.manifest import (
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.report.page import render_report
 from eurobench_dagster.release.verify import demand_sound
+from eurobench_dagster.threads import in_parallel
 from eurobench_dagster.transform import ledger
 from eurobench_dagster.transform.columns import ITEM
 from eurobench_dagster.transform.errata import english_only_warnings
@@ -128,16 +129,21 @@ def _add_benchmark(staged: Release, work: BenchmarkWork) -> list[pl.DataFrame]:
         languages=languages,
         offered=list(config.benchmarks[name].languages),
     )
-    for lang, described in languages.items():
+    for lang in languages:
         manifest.sources |= work.current(CLEAN, lang).record.sources
-        for split in described.rows:
-            path, stored = rows_path(name, lang, split), f"{split}.jsonl"
-            manifest.files[path] = checked = entries[lang].files[stored]
-            if not _ship(entries[lang].folder / stored, staged.root / path, work.build.options.release / path, checked):
-                work.discard(PERMUTED, lang)
-                raise EuroBenchError(
-                    f"{path} changed in the store after it was checked, so nothing was published. Build again."
-                )
+
+    def ship(place: tuple[str, str]) -> tuple[str, str]:
+        lang, split = place
+        path, stored = rows_path(name, lang, split), f"{split}.jsonl"
+        checked = entries[lang].files[stored]
+        if not _ship(entries[lang].folder / stored, staged.root / path, work.build.options.release / path, checked):
+            work.discard(PERMUTED, lang)
+            raise EuroBenchError(
+                f"{path} changed in the store after it was checked, so nothing was published. Build again."
+            )
+        return path, checked
+
+    manifest.files |= in_parallel(ship, [(lang, split) for lang, entry in languages.items() for split in entry.rows])
     return [entry.frame("ledger").with_columns(benchmark=pl.lit(name)) for entry in (plan, *entries.values())]
 
 

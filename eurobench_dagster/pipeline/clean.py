@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.pipeline.raw import RAW, Read, by_split
 from eurobench_dagster.pipeline.work import BenchmarkWork
+from eurobench_dagster.quality.alignment import text_marks
 from eurobench_dagster.release.manifest import Notice
 from eurobench_dagster.store.entries import Output
 from eurobench_dagster.store.freshness import Inputs, Stage
@@ -77,4 +78,4 @@ def clean(work: BenchmarkWork, lang: str) -> Output[Cleaned]:
         drops=dict(read["fault"].drop_nulls().value_counts().sort("fault").iter_rows()),
         counts=[Count(**count) for count in counts.sort("source_dataset", "split").to_dicts()],
     )
-    return Output(record, {"rows": rows, "coverage": coverage, "ledger": ledger.join(lines)})
+    return Output(record, {"rows": rows, "coverage": coverage, "marks": text_marks(rows), "ledger": ledger.join(lines)})

@@ -97,5 +97,5 @@ def _copies(work: BenchmarkWork) -> list[Finding]:
     }
     if len(entries) < 3:
         return []
-    rows = {lang: work.current(CLEAN, lang).frame("rows") for lang in entries}
-    return check_copies(rows, *names_and_overrides(entries))
+    marks = {lang: work.current(CLEAN, lang).frame("marks") for lang in entries}
+    return check_copies(work.shared(CLEAN, "rows"), marks, *names_and_overrides(entries))

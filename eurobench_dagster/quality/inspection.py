@@ -11,9 +11,10 @@ from eurobench_dagster.quality.accounting import Account, check_accounts
 from eurobench_dagster.quality.findings import Finding
 from eurobench_dagster.quality.rules import check_balance, check_options, check_shuffle
 from eurobench_dagster.quality.schemas import check_parallel, check_schema
+from eurobench_dagster.threads import in_parallel
 from eurobench_dagster.transform.columns import COLUMNS, ITEM
 
-BATCH_BYTES = 64 * 2**20
+BATCH_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,9 @@ def inspect(
         message = "cannot be compared, as English's files are unsound"
         return broken + [Finding(check="parallel", lang=lang, message=message) for lang in others]
     pairs = [(split, *pin) for split, pins in pinned.items() for pin in pins.items()]
-    pins, found = pl.DataFrame(pairs, schema=dict.fromkeys([*ITEM, "groups"], pl.String), orient="row"), []
-    for batch in _batches(languages):
+    pins = pl.DataFrame(pairs, schema=dict.fromkeys([*ITEM, "groups"], pl.String), orient="row")
+
+    def check(batch: Mapping[str, LanguageFiles]) -> list[Finding]:
         rows, unreadable = _read(shape, batch)
         faults = unreadable + check_schema(rows, shape)
         unsound = {fault.lang for fault in faults}
@@ -56,8 +58,9 @@ def inspect(
         sources = rows.select("file_lang", "split", "source_dataset")
         for lang, files in sound.items():
             faults += check_accounts(lang, files.accounts, sources.filter(file_lang=lang), lines)
-        found += faults
-    return found
+        return faults
+
+    return [finding for faults in in_parallel(check, _batches(languages)) for finding in faults]
 
 
 def _check_sources_options(rows: pl.DataFrame, languages: Mapping[str, LanguageFiles]) -> list[Finding]:

@@ -4,6 +4,7 @@ Each takes the rows of many files at once, since a validation costs far more tha
 columns, the rows have `file_lang` and `split`, from their file's path.
 """
 
+import threading
 from functools import cache
 from typing import get_args
 
@@ -16,6 +17,7 @@ from eurobench_dagster.quality.findings import Check, Finding, findings_in
 from eurobench_dagster.transform.columns import COLUMNS, ITEM, TRANSLATED
 
 FILE = ["file_lang", "split"]
+_ONE_AT_A_TIME = threading.Lock()  # pandera makes no promise about threads
 
 
 def _rules(rules: dict[str, pl.Expr]) -> list[pa.Check]:
@@ -89,7 +91,8 @@ def check_parallel(rows: pl.DataFrame, english: pl.DataFrame, shape: Shape, part
 
 def _validate(schema: pa.DataFrameSchema, rows: pl.DataFrame, check: Check) -> list[Finding]:
     try:
-        schema.validate(rows, lazy=True)
+        with _ONE_AT_A_TIME:
+            schema.validate(rows, lazy=True)
     except SchemaErrors as errors:
         cases = errors.failure_cases
         message = pl.when(pl.col("check") == "not_nullable").then(pl.format("{} is null", "column")).otherwise("check")

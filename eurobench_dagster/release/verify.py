@@ -62,11 +62,13 @@ def _check_text(release: Release, name: str) -> list[Finding]:
     from eurobench_dagster.quality.alignment import check_alignment
 
     entries = release.manifest.benchmarks[name].languages
-    rows = {
-        lang: pl.concat(release.rows(name, lang, split).with_columns(split=pl.lit(split)) for split in entry.rows)
-        for lang, entry in entries.items()
-    }
-    return check_alignment(rows, *names_and_overrides(entries))
+
+    def read(lang: str) -> pl.DataFrame:
+        return pl.concat(
+            release.rows(name, lang, split).with_columns(split=pl.lit(split)) for split in entries[lang].rows
+        )
+
+    return check_alignment(read, *names_and_overrides(entries))
 
 
 def names_and_overrides(

@@ -34,8 +34,7 @@ def foreign_stretches(grid: Grid, lang: str, languages: Mapping[str, Language], 
     """Rows that are certainly foreign become `taken`."""
     if grid.read.sum() < _ENOUGH_TO_TELL:
         return
-    with _LOADING:
-        identifier = _identifier()
+    identifier = load_identifier()
     own, told = _kin(lang), taken.copy()
     known = not own.isdisjoint(identifier.labels) and not lang.endswith("-Latn")
     for columns in (slice(QUESTION, None), slice(PASSAGE, QUESTION)):
@@ -132,6 +131,12 @@ def _usual_words(grid: Grid, columns: Mask) -> Ints:
     bit[frequent] = 1 << np.arange(len(frequent))
     np.bitwise_or.at(bits, words.text // width, bit.take(words.stem))
     return bits
+
+
+def load_identifier() -> Any:
+    """Takes a second the first time, mostly outside Python's lock."""
+    with _LOADING:
+        return _identifier()
 
 
 @cache

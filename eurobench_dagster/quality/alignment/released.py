@@ -1,6 +1,6 @@
 """Checks of published rows: what shows only across languages, and what `verify` can tell from the files alone."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +14,7 @@ from eurobench_dagster.quality.alignment.runs import Track, stretches_in
 from eurobench_dagster.quality.audit.cells import texts
 from eurobench_dagster.quality.audit.english import needs_translation
 from eurobench_dagster.quality.findings import Finding
+from eurobench_dagster.threads import in_parallel
 from eurobench_dagster.transform.columns import ITEM
 
 Overrides = Mapping[str, Collection[tuple[str, str]]]  # by language: a source, and a check that it is trusted in
@@ -22,11 +23,24 @@ _LEAST_SHARED = 3
 _LONG = 20  # rows; a build judges more rows than it publishes, so `verify` leaves shorter runs to it
 
 
-def check_copies(rows: Mapping[str, pl.DataFrame], names: Mapping[str, str], overrides: Overrides) -> list[Finding]:
-    """Two translations with the same text, row after row. No identifier tells such close relatives apart."""
-    english = rows[ENGLISH]
-    original = _marks(english, english)
-    marks = {lang: _marks(frame, english) for lang, frame in rows.items() if lang != ENGLISH}
+def text_marks(rows: pl.DataFrame) -> pl.DataFrame:
+    """A hash of each row's text. It holds only for this version of polars, so it goes into no release."""
+    text = pl.struct(name for name in ("passage", "question", "choices") if name in rows)
+    return rows.select(*ITEM, "source_dataset", mark=text.hash())
+
+
+def check_copies(
+    english: pl.DataFrame, rows: Mapping[str, pl.DataFrame], names: Mapping[str, str], overrides: Overrides
+) -> list[Finding]:
+    """Two translations with the same text, row after row. No identifier tells such close relatives apart.
+
+    `rows` are each language's `text_marks`.
+    """
+    rows = {
+        lang: english.select(ITEM).join(own, on=ITEM, how="left", maintain_order="left") for lang, own in rows.items()
+    }
+    marks = {lang: frame["mark"].fill_null(0).to_numpy() for lang, frame in rows.items()}
+    original = marks.pop(ENGLISH)
     found = []
     for one, other in combinations(marks, 2):
         both = (marks[one] != 0) & (marks[other] != 0)
@@ -34,7 +48,8 @@ def check_copies(rows: Mapping[str, pl.DataFrame], names: Mapping[str, str], ove
         if same.sum() < _LEAST_SHARED:
             continue
         for lang in (one, other):
-            trusted = _trusted(rows[lang], english, overrides.get(lang, ()), "copy", "language")
+            sources = [source for source, check in overrides.get(lang, ()) if check in ("copy", "language")]
+            trusted = rows[lang]["source_dataset"].is_in(sources).fill_null(False).to_numpy()
             same, both = same & ~trusted, both & ~trusted
         prose = same.copy()
         prose[same] = [
@@ -56,14 +71,21 @@ def check_copies(rows: Mapping[str, pl.DataFrame], names: Mapping[str, str], ove
     return found
 
 
-def check_alignment(rows: Mapping[str, pl.DataFrame], names: Mapping[str, str], overrides: Overrides) -> list[Finding]:
+def check_alignment(
+    read: Callable[[str], pl.DataFrame], names: Mapping[str, str], overrides: Overrides
+) -> list[Finding]:
     """Copies, and long runs of rows that are blank, in English, shifted or reordered."""
-    english = _as_read(rows[ENGLISH]).with_columns(fault=pl.lit(None, pl.String))
-    found = check_copies(rows, names, overrides)
-    for lang in rows:
-        if lang != ENGLISH:
-            found += _long_runs(_as_read(rows[lang]), english, lang, names[lang], overrides.get(lang, ()))
-    return found
+    published = read(ENGLISH)
+    english = _as_read(published).with_columns(fault=pl.lit(None, pl.String))
+
+    def check(lang: str) -> tuple[pl.DataFrame, list[Finding]]:
+        rows = read(lang)
+        return text_marks(rows), list(_long_runs(_as_read(rows), english, lang, names[lang], overrides.get(lang, ())))
+
+    others = [lang for lang in names if lang != ENGLISH]
+    checked = dict(zip(others, in_parallel(check, others), strict=True))
+    marks = {ENGLISH: text_marks(published)} | {lang: own for lang, (own, _) in checked.items()}
+    return check_copies(published, marks, names, overrides) + [one for _, found in checked.values() for one in found]
 
 
 def _long_runs(
@@ -86,18 +108,3 @@ def _as_read(rows: pl.DataFrame) -> pl.DataFrame:
         answer = pl.col("answer_original")
     passage = pl.col("passage") if "passage" in rows else pl.lit("")
     return rows.select(*ITEM, "question", "source_dataset", choices=choices, answer=answer, passage=passage)
-
-
-def _marks(rows: pl.DataFrame, english: pl.DataFrame) -> np.ndarray:
-    """For each English row, a hash of the language's text, or 0. It is only compared, and never stored."""
-    marked = rows.select(
-        *ITEM, mark=pl.struct(name for name in ("passage", "question", "choices") if name in rows).hash()
-    )
-    return english.select(ITEM).join(marked, on=ITEM, how="left", maintain_order="left")["mark"].fill_null(0).to_numpy()
-
-
-def _trusted(
-    rows: pl.DataFrame, english: pl.DataFrame, overrides: Collection[tuple[str, str]], *checks: str
-) -> np.ndarray:
-    sources = english.select(ITEM).join(rows, on=ITEM, how="left", maintain_order="left")["source_dataset"]
-    return sources.is_in([source for source, check in overrides if check in checks]).fill_null(False).to_numpy()
