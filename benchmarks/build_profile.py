@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -19,7 +19,7 @@ PARTS = {
     "writing the release": ["pipeline.publish.assemble_release"],
     "Dagster, with its import": ["build._launch"],
 }
-spent, inner = Counter[str](), [0.0]
+spent, inner = defaultdict[str, float](float), [0.0]
 
 
 def count(name: str, part: str) -> None:
@@ -57,5 +57,5 @@ if __name__ == "__main__":
         build(options(Path(out), mirror=Path(sys.argv[1]), allow_partial=True))
         total = time.process_time()
     spent["the rest"] = total - sum(spent.values())
-    for part, seconds in [*spent.most_common(), ("all", total)]:
+    for part, seconds in [*sorted(spent.items(), key=lambda pair: -pair[1]), ("all", total)]:
         print(f"{part:34}{seconds:6.1f} s {seconds / total:5.0%}")
