@@ -4,9 +4,6 @@ import pytest
 
 pytest.importorskip("lm_eval")
 pytest.importorskip("math_verify")
-pytest.importorskip("torch")
-pytest.importorskip("transformers")
-pytest.importorskip("accelerate")
 
 from tests.harness.mocks import run_lm_eval
 
@@ -25,6 +22,8 @@ TASKS = [
 
 @pytest.fixture(scope="module")
 def model():
+    for module in ("torch", "transformers", "accelerate"):  # not on collection: the quick tests run without them
+        pytest.importorskip(module)
     from huggingface_hub import snapshot_download
     from lm_eval.models.huggingface import HFLM
 
