@@ -32,6 +32,12 @@ def some(values: Iterable[object], limit: int = 5) -> str:
     return ", ".join(texts[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def as_flags(settings: Iterable[tuple[str, object]]) -> list[str]:
+    """Names and values as the words of a command: `--min-tier human --commercial`."""
+    pairs = ((f"--{name.replace('_', '-')}", value) for name, value in settings)
+    return [word for flag, value in pairs for word in ([flag] if value is True else [flag, str(value)])]
+
+
 def explain_os_error(error: OSError) -> str:
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "No space left" in str(error)
     remedy = "The disk is full: free some space" if full else "Check the path and its permissions"

@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from eurobench_dagster.build import build_release
-from eurobench_dagster.config.load import copy_default_config
+from eurobench_dagster.config.folder import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.files import files_in
 from eurobench_dagster.pipeline.failures import BuildError

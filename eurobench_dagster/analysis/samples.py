@@ -8,14 +8,10 @@ import polars as pl
 from eurobench_dagster.analysis.logs import Log, lines_of
 from eurobench_dagster.config.models import ENGLISH
 from eurobench_dagster.errors import EuroBenchError
-from eurobench_dagster.harness.runtime.spec import fingerprint
+from eurobench_dagster.harness.runtime.spec import FORM_METRICS, fingerprint
 
-METRICS = {
-    "letter": ["acc"],
-    "cloze": ["acc", "acc_norm"],
-    "gen": ["exact_match"],
-    "circular": ["acc", "acc_all"],
-    "maths": ["exact_match"],
+METRICS: dict[str, list[str]] = {
+    form: [name for name in names if name != "unparsed"] for form, names in FORM_METRICS.items()
 }
 _BATCH = 10_000
 _REMEDY = "Copy the log again as lm-eval wrote it, or run the task again."

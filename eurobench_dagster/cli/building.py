@@ -3,12 +3,19 @@
 import json
 import os
 import sys
-from typing import Annotated
+from dataclasses import fields
+from typing import Annotated, Any
 
 import typer
 
 from eurobench_dagster.cli import flags
 from eurobench_dagster.pipeline.options import Options
+
+
+def _options(given: dict[str, Any]) -> Options:
+    """From a command's parameters, which have the options' names."""
+    named = {field.name: given[field.name] for field in fields(Options) if field.name in given}
+    return Options(**named, benchmarks=tuple(given["benchmark"] or ()))
 
 
 def build(
@@ -32,19 +39,7 @@ def build(
     from eurobench_dagster.cli.build_table import print_summary
     from eurobench_dagster.cli.terminal import showing_progress
 
-    options = Options(
-        out,
-        config,
-        mirror,
-        sample,
-        seed,
-        tuple(benchmark or ()),
-        languages,
-        allow_partial,
-        min_tier,
-        commercial,
-        exclude_flagged,
-    )
+    options = _options(locals())
     with showing_progress():
         release = build_release(options, only)
     print_summary(release)
@@ -67,19 +62,7 @@ def ui(
     """Open the Dagster UI and daemon on the store and run history of `build`."""
     from eurobench_dagster.orchestration.ui import ui_command
 
-    options = Options(
-        out,
-        config,
-        mirror,
-        sample,
-        seed,
-        tuple(benchmark or ()),
-        languages,
-        allow_partial,
-        min_tier,
-        commercial,
-        exclude_flagged,
-    )
+    options = _options(locals())
     command, environment = ui_command(options, port)
     page = f"http://127.0.0.1:{port}/locations/eurobench/jobs/release"
     print(f"Starting {page}\nThere, choose Materialize all, All, and Launch. Ctrl-C stops.", flush=True)
@@ -101,7 +84,7 @@ def doctor(
     from eurobench_dagster.pipeline.doctor import diagnose
     from eurobench_dagster.pipeline.scope import Build
 
-    options = Options(out, config, mirror, sample, benchmarks=tuple(benchmark or ()), languages=languages)
+    options = _options(locals())
     with showing_progress():
         diagnoses = diagnose(Build.open(options))
     healthy = all(diagnosis.status != "problem" for diagnosis in diagnoses)

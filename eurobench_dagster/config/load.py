@@ -14,7 +14,6 @@ from eurobench_dagster.config.folder import (
     ConfigFile,
     benchmark_files,
     config_digest,
-    copy_default_config,
     layers,
     refuse_unknown_files,
 )
@@ -31,8 +30,6 @@ from eurobench_dagster.config.models import (
 )
 from eurobench_dagster.config.yaml_files import Key, Strict, parse, validate
 from eurobench_dagster.errors import EuroBenchError, some
-
-__all__ = ["DEFAULT_FOLDER", "Config", "config_digest", "copy_default_config", "load_config", "packaged_sources"]
 
 
 @dataclass(frozen=True)

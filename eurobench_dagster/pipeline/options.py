@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from eurobench_dagster.errors import EuroBenchError
+from eurobench_dagster.errors import EuroBenchError, as_flags
 
 _PREFIX = "EUROBENCH_"
 _ON = ("1", "true", "yes", "on")
@@ -36,11 +36,8 @@ class Options:
 
     def to_flags(self) -> list[str]:
         """The flags of `eurobench build` that give these options."""
-        flags = [word for name in self.benchmarks for word in ("--benchmark", name)]
-        for name, value in asdict(self).items():
-            if name != "benchmarks" and value != getattr(Options, name):
-                flags += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
-        return flags
+        given = {name: value for name, value in asdict(self).items() if value != getattr(Options, name)}
+        return as_flags([*(("benchmark", name) for name in given.pop("benchmarks", ())), *given.items()])
 
     def to_environment(self) -> dict[str, str]:
         def text(value: object) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from eurobench_dagster.config.load import config_digest
+from eurobench_dagster.config.folder import config_digest
 from eurobench_dagster.errors import EuroBenchError, some
 from eurobench_dagster.harness.settings import TRAINING_FILE
 from eurobench_dagster.pipeline.assemble import assemble_release

@@ -32,7 +32,7 @@ class Build:
     store: Store
 
     @classmethod
-    def open(cls, options: Options, origin: Origin | None = None, store: Store | None = None) -> "Build":
+    def open(cls, options: Options, origin: Origin | None = None) -> "Build":
         origin, config = origin or open_origin(options), load_config(options.config)
         choices, languages = _choices(options, config), _languages(options.languages, config)
         chosen = [
@@ -54,7 +54,7 @@ class Build:
                 "leaves nothing to build. Give the source its `licence` and `tier`, or choose another --benchmark."
             )
         barred = [benchmark for benchmark in chosen if benchmark.name not in allowed]
-        return cls(options, config, choices, allowed, barred, origin, store or Store(options.workspace / "store"))
+        return cls(options, config, choices, allowed, barred, origin, Store(options.workspace / "store"))
 
     @property
     def seed(self) -> int:

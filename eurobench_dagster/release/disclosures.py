@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from eurobench_dagster.config.licences import is_known, is_non_commercial
 from eurobench_dagster.config.models import ENGLISH
-from eurobench_dagster.errors import some
+from eurobench_dagster.errors import as_flags, some
 from eurobench_dagster.release.manifest import Manifest, Notice, SourceEntry
 
 
@@ -53,11 +53,7 @@ def warning_lines(manifest: Manifest) -> Iterator[str]:
 
 def chosen_flags(manifest: Manifest) -> list[str]:
     """The choices, as they are given to `eurobench build`."""
-    return [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
-        for name, value in manifest.choices
-        if value
-    ]
+    return [" ".join(as_flags([choice])) for choice in manifest.choices if choice[1]]
 
 
 def licence_of(source: SourceEntry) -> str:

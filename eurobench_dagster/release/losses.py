@@ -8,6 +8,7 @@ from typing import Literal
 
 from eurobench_dagster.config.models import ENGLISH, TEST
 from eurobench_dagster.errors import some
+from eurobench_dagster.release.disclosures import chosen_flags
 from eurobench_dagster.release.manifest import BenchmarkEntry, LanguageEntry, Manifest
 
 Kind = Literal["benchmark", "config", "split", "partial", "items", "source"]
@@ -98,9 +99,5 @@ def _told(new: Manifest, name: str, lang: str | None) -> str:
 
 def _chosen(old: Manifest, new: Manifest) -> str:
     """The restrictions that only the new build was given."""
-    flags = [
-        f"--{key.replace('_', '-')}" + ("" if value is True else f" {value}")
-        for key, value in new.choices
-        if value and value != getattr(old.choices, key)
-    ]
+    flags = [flag for flag in chosen_flags(new) if flag not in chosen_flags(old)]
     return f"this build has {' and '.join(flags)}." if flags else ""

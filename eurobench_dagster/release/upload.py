@@ -9,10 +9,10 @@ import huggingface_hub as hf
 from huggingface_hub import constants
 from huggingface_hub.errors import RepositoryNotFoundError
 
-from eurobench_dagster.config.licences import is_known
 from eurobench_dagster.config.models import Upload
-from eurobench_dagster.errors import EuroBenchError, some
+from eurobench_dagster.errors import EuroBenchError, as_flags, some
 from eurobench_dagster.progress import progress
+from eurobench_dagster.release.disclosures import unlicensed
 from eurobench_dagster.release.losses import describe, losses
 from eurobench_dagster.release.manifest import MANIFEST, Manifest
 from eurobench_dagster.release.reader import Release
@@ -78,8 +78,7 @@ def _publish(release: Release, upload: Upload, dry_run: bool, announce_losses: C
                 f"anyway: {_command(release, upload)}"
             )
         announce_losses(lost)
-    unknown = [dataset for dataset, source in release.manifest.sources.items() if not is_known(source)]
-    if unknown and not remote.private:
+    if (unknown := unlicensed(release.manifest)) and not remote.private:
         progress.warning("%s is public, and no licence is known for %s.", repo, some(unknown))
 
     changes = remote.changes(local)
@@ -139,5 +138,5 @@ def _manifest_of(remote: Remote) -> Manifest:
 
 
 def _command(release: Release, upload: Upload) -> str:
-    flags = [f"--{key.replace('_', '-')}" for key, value in upload if value is True]
+    flags = as_flags((key, value) for key, value in upload if value is True)
     return shlex.join(["eurobench", "publish", str(release.root), "--repo", str(upload.repo), *flags])

@@ -1,4 +1,7 @@
-"""Turns a saved file's bytes into text."""
+"""Turns a saved file's bytes into text.
+
+charset-normalizer offers the readings. Its own choice among code pages, like chardet's, can be wrong in a few letters.
+"""
 
 import re
 from contextlib import suppress

@@ -1,6 +1,7 @@
 import pytest
 
-from eurobench_dagster.config.load import copy_default_config, load_config
+from eurobench_dagster.config.folder import copy_default_config
+from eurobench_dagster.config.load import load_config
 from eurobench_dagster.harness.changes import tasks_differ
 from eurobench_dagster.release.manifest import MANIFEST
 from eurobench_dagster.release.reader import Release

@@ -1,6 +1,7 @@
 import pytest
 
-from eurobench_dagster.config.load import copy_default_config, load_config
+from eurobench_dagster.config.folder import copy_default_config
+from eurobench_dagster.config.load import load_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.harness.settings import load_task_settings
 

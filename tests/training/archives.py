@@ -5,7 +5,7 @@ import json
 import tarfile
 import zipfile
 
-from eurobench_dagster.config.load import DEFAULT_FOLDER
+from eurobench_dagster.config.folder import DEFAULT_FOLDER
 from eurobench_dagster.training.settings import load_training_settings
 
 SETTINGS = load_training_settings(DEFAULT_FOLDER)

@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from eurobench_dagster.config.load import copy_default_config
+from eurobench_dagster.config.folder import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.pipeline.options import Options
 from eurobench_dagster.training import assemble, items

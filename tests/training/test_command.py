@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from eurobench_dagster.cli.app import app
-from eurobench_dagster.config.load import copy_default_config
+from eurobench_dagster.config.folder import copy_default_config
 from eurobench_dagster.errors import EuroBenchError
 from eurobench_dagster.harness.training_pool import training_pool
 from eurobench_dagster.orchestration.graph import build_definitions

@@ -16,7 +16,7 @@ SETTINGS_FILE = "tasks/settings.json"
 TRAINING_SET = "training_set"
 TRAINING_POOL = "tasks/training_examples.jsonl"
 
-_METRICS: dict[Form, list[str]] = {
+FORM_METRICS: dict[Form, list[str]] = {
     "letter": ["acc"],
     "cloze": ["acc", "acc_norm"],
     "gen": ["exact_match", "unparsed"],
@@ -69,7 +69,7 @@ class BenchmarkSpec:
 
     def metrics(self, form: Form) -> list[str]:
         by_level = [f"exact_match_{level}" for level in self.levels]
-        return [*_METRICS[form], *by_level, *(["weighted"] if self.weights else [])]
+        return [*FORM_METRICS[form], *by_level, *(["weighted"] if self.weights else [])]
 
 
 def fingerprint(row: Row) -> str:

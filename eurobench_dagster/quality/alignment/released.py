@@ -16,6 +16,7 @@ from eurobench_dagster.quality.audit.english import needs_translation
 from eurobench_dagster.quality.findings import Finding
 from eurobench_dagster.threads import in_parallel
 from eurobench_dagster.transform.columns import ITEM
+from eurobench_dagster.transform.plan import unpermuted
 
 Overrides = Mapping[str, Collection[tuple[str, str]]]  # by language: a source, and a check that it is trusted in
 _VOTE, _RUN = 30, 10  # rows, or all of a shorter file
@@ -104,7 +105,6 @@ def _as_read(rows: pl.DataFrame) -> pl.DataFrame:
     """With every column of a source's rows, and the options in the source's order."""
     choices, answer = pl.lit([], pl.List(pl.String)), pl.col("answer")
     if "choices" in rows:
-        choices = pl.col("choices").list.gather(pl.col("perm").list.eval(pl.element().arg_sort()))
-        answer = pl.col("answer_original")
+        choices, answer = unpermuted(), pl.col("answer_original")
     passage = pl.col("passage") if "passage" in rows else pl.lit("")
     return rows.select(*ITEM, "question", "source_dataset", choices=choices, answer=answer, passage=passage)
