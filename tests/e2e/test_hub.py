@@ -55,7 +55,7 @@ def test_the_default_build_is_published_and_the_cards_commands_score_a_model_on_
     monkeypatch.delenv("HF_HUB_DISABLE_XET")
     write_mirror(tmp_path / "mirror", scale=0.02)
     hub.serve(tmp_path / "mirror", load_config())
-    hub.limits = Limits(siblings=20, page=200, commit_files=300, commit_bytes=3_000_000)
+    hub.limits = Limits(siblings=20, page=200, commit_files=300, commit_bytes=3_000_000, window=10)
     hub.token = "hf_loopback"
 
     built = succeeds(eurobench("build", cwd=tmp_path))
