@@ -10,7 +10,7 @@ R = TypeVar("R")
 WORKERS = min(4, os.cpu_count() or 1)
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_parallel(work: Callable[[T], R], items: Iterable[T], at_most: int | None = None) -> Iterator[R]:
     """The results in the items' order, each as soon as it is there. An error cancels what hasn't begun."""
-    with ThreadPoolExecutor(WORKERS) as pool:
+    with ThreadPoolExecutor(min(WORKERS, at_most or WORKERS)) as pool:
         yield from pool.map(work, items)

@@ -10,7 +10,7 @@ from eurobench_dagster.pipeline.clean import CLEAN, clean
 from eurobench_dagster.pipeline.failures import Failure, failures_of
 from eurobench_dagster.pipeline.permute import PERMUTED, permute_language
 from eurobench_dagster.pipeline.plan import PLAN, plan
-from eurobench_dagster.pipeline.raw import RAW, read
+from eurobench_dagster.pipeline.raw import RAW, at_once, read
 from eurobench_dagster.pipeline.status import stale_failures, was_refused
 from eurobench_dagster.pipeline.validate import VALIDATED, FailedChecksError, check_languages, validate
 from eurobench_dagster.pipeline.work import BenchmarkWork
@@ -96,7 +96,7 @@ def _refresh(work: BenchmarkWork, result: Result, keys: list[str]) -> None:
             work.discard(*((RAW, key) if lang else (VALIDATED, ALL)))  # it needs a run even if the edit is undone
             return failures_of(error, work.name, lang)
 
-    for key, outcome in zip(keys, in_parallel(attempt, keys), strict=True):
+    for key, outcome in zip(keys, in_parallel(attempt, keys, at_once(work) if stage is RAW else None), strict=True):
         if isinstance(outcome, bool):
             result.computed[key] = outcome
         else:

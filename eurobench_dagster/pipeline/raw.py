@@ -17,6 +17,8 @@ from eurobench_dagster.store.freshness import Inputs, Stage
 from eurobench_dagster.transform.columns import ITEM
 from eurobench_dagster.transform.merge import OUTSIDE
 
+ROWS_AT_ONCE = 200_000
+
 
 class Read(BaseModel):
     """A language that is left out has no rows, here and in every later stage."""
@@ -61,6 +63,12 @@ def _inputs(work: BenchmarkWork, lang: str) -> Inputs:
 
 
 RAW = Stage("raw", Read, _inputs)
+
+
+def at_once(work: BenchmarkWork) -> int:
+    """How many languages may be read side by side. Each holds whole files in memory, about as long as English's."""
+    english = work.stored(RAW, ENGLISH)
+    return max(1, ROWS_AT_ONCE // max(1, sum(english.record.rows.values()))) if english else 1
 
 
 def read(work: BenchmarkWork, lang: str) -> Output[Read]:

@@ -1,5 +1,7 @@
 """The store skips what is current, and never keeps what a half-saved file gave."""
 
+import threading
+
 import pytest
 
 from eurobench_dagster.pipeline import assemble, plan, raw
@@ -70,3 +72,11 @@ def test_a_path_is_never_a_glob_or_a_url(project, tmp_path):
     assert result.returncode == 0, result.stderr
     assert snapshot(tmp_path / f"out{odd}/release") == expected
     assert len(list(tmp_path.iterdir())) == 6 and (tmp_path / f"out{odd}/.eurobench/dagster/history/runs.db").exists()
+
+
+def test_long_files_are_read_one_language_at_a_time(project, monkeypatch):
+    readers, honest = set(), raw.read_translation
+    monkeypatch.setattr(raw, "ROWS_AT_ONCE", 10)
+    monkeypatch.setattr(raw, "read_translation", lambda *given: readers.add(threading.get_ident()) or honest(*given))
+    project("belebele").run()
+    assert len(readers) == 1

@@ -42,7 +42,8 @@ def learn(grid: Grid) -> Lexicon:
     met = np.minimum(length, 2 * _BAND + 1)
     starts = (np.cumsum(lengths) - lengths).take(ours.text)
     starts += np.clip(ours.place * length // 100 - _BAND, 0, length - met)
-    pairs = np.repeat(ours.stem << STEM_BITS, met) | theirs.stem.take(places(starts, met))
+    pairs = theirs.stem.take(places(starts, met))
+    pairs |= np.repeat(ours.stem << STEM_BITS, met)
     pairs.sort()
     pairs, count = tally(pairs[1:][pairs[1:] == pairs[:-1]])
 

@@ -37,7 +37,8 @@ class Words(NamedTuple):
 
     def where(self, keep: Mask | Ints) -> "Words":
         chosen = np.flatnonzero(keep) if keep.dtype == bool else keep
-        return Words(*(column.take(chosen) for column in self))
+        everything = keep.dtype == bool and len(chosen) == len(keep)
+        return self if everything else Words(*(column.take(chosen) for column in self))
 
 
 def words_of(texts: pl.Series) -> Words:
