@@ -112,9 +112,7 @@ def _outcomes(work: BenchmarkWork, lang: str, failures: Sequence[Failure]) -> di
         return dict.fromkeys(_PER_LANGUAGE, Outcome(True, not_offered(work, lang)))
     own = [failure for failure in failures if failure.lang == lang and failure.kind != "stale"]
     if work.why_stale(CHECKED, lang):
-        check = ALIGNMENT if any(failure.kind == "misaligned" for failure in own) else SOURCES
-        message = BuildError(own, work.build.config.languages).explain(IN_THE_UI)
-        return {check: Outcome(False, message, blocks=True)} if own else {UP_TO_DATE: freshness(work, lang, False)}
+        return _unbuilt(work, own) if own else {UP_TO_DATE: freshness(work, lang, False)}
     findings = [*work.current(CHECKED, lang).record.findings, *(found for failure in own for found in failure.findings)]
     outcomes = {name: of_findings(name, findings) for name in _PER_LANGUAGE}
     for check, kinds in _NOTICES.items():
@@ -122,6 +120,14 @@ def _outcomes(work: BenchmarkWork, lang: str, failures: Sequence[Failure]) -> di
         if notices and outcomes[check].passed:
             outcomes[check] = Outcome(False, f"{work.build.config.languages[lang].name}: {' '.join(notices)}")
     return outcomes | {AUDIT: _of_flags(work.current(PERMUTED, lang).frame("ledger").filter(action="flagged"))}
+
+
+def _unbuilt(work: BenchmarkWork, failures: Sequence[Failure]) -> dict[str, Outcome]:
+    """The UI lists a check that didn't run as failed too, so each of those gives the cause."""
+    check = ALIGNMENT if any(failure.kind == "misaligned" for failure in failures) else SOURCES
+    message = BuildError(failures, work.build.config.languages).explain(IN_THE_UI)
+    not_run = dict.fromkeys(_PER_LANGUAGE, Outcome(False, f"Not run, as `{check}` failed. {message}"))
+    return not_run | {check: Outcome(False, message, blocks=True)}
 
 
 def of_findings(check: str, findings: Sequence[Finding]) -> Outcome:

@@ -28,7 +28,9 @@ def page():
         yield page
 
 
-FRENCH, GERMAN, SPANISH = (f"facebook/belebele/data/{name}_Latn.jsonl" for name in ("fra", "deu", "spa"))
+ENGLISH, FRENCH, GERMAN, SPANISH = (
+    f"facebook/belebele/data/{name}_Latn.jsonl" for name in ("eng", "fra", "deu", "spa")
+)
 
 
 def launch(page, address, *languages):
@@ -110,13 +112,19 @@ def test_a_release_an_edit_a_rerun_and_a_repair(project, page):
         page.get_by_text("Failed (1)").wait_for()
         open_check(page, address, "sources", "es")
         page.get_by_text(re.compile("Spanish.*cut short.*After the repair", re.DOTALL)).wait_for()
+
+        shutil.copy(made.mirror / ENGLISH, made.mirror / SPANISH)
+        launch(page, address, "es")
+        assert not finished(instance, "release", 4)[3].is_success
+        open_check(page, address, "alignment", "es")
+        page.get_by_text(re.compile("Spanish rows.*are in English", re.DOTALL)).wait_for()
         picture("partition")
 
         (made.mirror / SPANISH).write_bytes(whole)
         edit(made.mirror / GERMAN, "Ein Brand", "Ein Feuer")
         edit(made.mirror / FRENCH, "Un incendie", "Un feu")
         launch(page, address, "de", "fr")  # two runs, which bring the repaired language along
-        assert all(run.is_success for run in finished(instance, "release", 5)[3:])
+        assert all(run.is_success for run in finished(instance, "release", 6)[4:])
         open_partition(page, address, "es")
         page.get_by_text("Failed (0)").wait_for()
         assert unsynced(address) == set()

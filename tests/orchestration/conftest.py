@@ -70,15 +70,18 @@ class Screen:
         }
 
     def failed_checks(self):
-        """The checks that the UI shows as failed now, as (benchmark, check, language)."""
+        """The checks that the UI shows as failed now, as (benchmark, check, language), but for their echoes."""
         keys = [key for key in self.definitions.resolve_asset_graph().asset_check_keys if key.name != "balance"]
         found = self.instance.event_log_storage.get_asset_check_partition_info(keys)
         assert all(info.is_current for info in found if info.latest_execution_status.value != "PLANNED")
-        return {
+        failed = {
             (info.check_key.asset_key.path[0], info.check_key.name, info.partition_key)
             for info in found
             if info.latest_execution_status.value == "FAILED"
         }
+        causes = {one for one in failed if not self.check(*one).description.startswith("Not run")}
+        assert {one[::2] for one in failed} == {one[::2] for one in causes}  # no echo outlives its cause
+        return causes
 
     def check(self, benchmark, name, lang, stage="permuted"):
         key = dg.AssetCheckKey(dg.AssetKey([benchmark, stage]), name)

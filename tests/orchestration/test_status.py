@@ -64,6 +64,7 @@ def test_a_cut_file_fails_its_language_alone_and_the_repair_clears_it(project, s
     assert screen.failed_checks() == {("belebele", "sources", "es")} and snapshot(made.options.release) == before
     told = screen.check("belebele", "sources", "es").description
     assert "spa_Latn.jsonl" in told and "cut short" in told and "materialise the job `release`" in told
+    assert screen.check("belebele", "schema", "es").description == f"Not run, as `sources` failed. {told}"
 
     (made.mirror / SPANISH).write_bytes(whole)
     made.build()  # the files are as they were, and still the command must clear the red
