@@ -43,6 +43,11 @@ def graphql(address, query):
         return json.load(response)["data"]
 
 
+def start_schedule(address):
+    selector = '{repositoryLocationName: "eurobench", repositoryName: "__repository__", scheduleName: "rebuild"}'
+    graphql(address, f"mutation {{ startSchedule(scheduleSelector: {selector}) {{ __typename }} }}")
+
+
 @contextmanager
 def serving(command, port, **options):
     process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)

@@ -102,12 +102,9 @@ def test_the_latex_compiles_and_fits_the_page(tmp_path):
 
 
 @pytest.fixture
-def page():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium).new_page(offline=True)
+def page(browser):
+    with browser.new_page(offline=True) as page:
+        yield page
 
 
 def written_page(logs, baseline=None):

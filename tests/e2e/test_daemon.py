@@ -7,11 +7,10 @@ import pytest
 
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.verify import verify
-from tests.e2e.services import finished, free_port, graphql, serving, ui, wait_for
+from tests.e2e.services import finished, free_port, graphql, serving, start_schedule, ui, wait_for
 from tests.support import ROOT, edit
 
 pytestmark = pytest.mark.e2e
-SELECTOR = '{repositoryLocationName: "eurobench", repositoryName: "__repository__", scheduleName: "rebuild"}'
 
 
 def test_the_schedule_publishes_only_after_every_benchmark_has_passed(project):
@@ -21,7 +20,7 @@ def test_the_schedule_publishes_only_after_every_benchmark_has_passed(project):
     hidden = french.rename(made.root / "hidden")
     with ui(made) as (address, instance):
         assert instance.get_runs() == []
-        graphql(address, f"mutation {{ startSchedule(scheduleSelector: {SELECTOR}) {{ __typename }} }}")
+        start_schedule(address)
         assert not finished(instance, "release")[0].is_success and not made.options.release.exists()
         hidden.rename(french)
         wait_for(lambda: any(run.is_success for run in finished(instance, "release")), "the next tick")

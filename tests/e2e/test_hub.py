@@ -14,14 +14,13 @@ import pytest
 from benchmarks.stand_in import write_mirror
 from eurobench_dagster.config.load import load_config
 from eurobench_dagster.release.reader import Release
-from tests.e2e.services import graphql, ui, wait_for
+from tests.e2e.services import start_schedule, ui, wait_for
 from tests.hub_server import Limits
 from tests.support import ROOT, edit, eurobench, snapshot
 
 pytestmark = pytest.mark.e2e
 
 REPO = "lab/bench"
-SCHEDULE = '{repositoryLocationName: "eurobench", repositoryName: "__repository__", scheduleName: "rebuild"}'
 # `datasets` would ask the live viewer, which is another host.
 NO_VIEWER = "import datasets; datasets.config.USE_PARQUET_EXPORT = False\n"
 
@@ -107,7 +106,7 @@ def test_a_scheduled_rebuild_with_a_damaged_source_leaves_the_uploaded_release(h
     flags = [*made.flags(), "--allow-partial"]
     monkeypatch.setattr(made, "flags", lambda: flags)
     with ui(made) as (address, instance):
-        graphql(address, f"mutation {{ startSchedule(scheduleSelector: {SCHEDULE}) {{ __typename }} }}")
+        start_schedule(address)
         failed = wait_for(lambda: [run for run in instance.get_runs() if run.is_failure], "a failed run")[0]
         told = " ".join(str(entry.dagster_event) for entry in instance.all_logs(failed.run_id))
 

@@ -19,16 +19,6 @@ FERRY = "https://example.org/ferry"
 FLAG = ["benchmark", "lang", "split", "id", "reason"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        yield browser
-        browser.close()
-
-
 @pytest.fixture
 def page(browser):
     """Fails the test if the page logs an error or asks for anything but itself."""

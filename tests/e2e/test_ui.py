@@ -13,17 +13,11 @@ from tests.e2e.services import finished, graphql, ui, wait_for
 from tests.support import edit
 
 pytestmark = pytest.mark.e2e
-playwright = pytest.importorskip("playwright.sync_api")
-ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=[ONLY_LOOPBACK])
-        page = browser.new_page(viewport={"width": 1600, "height": 900})
+def page(browser):
+    with browser.new_page(viewport={"width": 1600, "height": 900}) as page:
         page.set_default_timeout(60_000)
         yield page
 
