@@ -22,7 +22,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-bench: install  ## Time a full-size build against a plain `datasets` script
+bench: install  ## Time a full-size build against three scripts that check nothing
 	$(BIN)/python -m benchmarks.build_speed $(ARGS)
 
 $(BIN)/python:
