@@ -14,7 +14,7 @@ install: .venv/.installed
 test: .venv/.installed-dev  ## The quick tests
 	$(BIN)/pytest -m "not e2e" --numprocesses 2 --dist worksteal
 
-e2e: .venv/.installed-e2e  ## Browser, daemon, PostgreSQL, crashes, installs and a real model
+e2e: .venv/.installed-e2e  ## Real rows, browser, daemon, PostgreSQL, crashes, installs and a real model
 	$(BIN)/pytest -m e2e
 
 lint: .venv/.installed-dev

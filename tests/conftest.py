@@ -98,6 +98,13 @@ def waits(monkeypatch):
     return asked
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_release" in item.fixturenames:  # too slow a build for the quick tests
+            item.add_marker(pytest.mark.e2e)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _strict((yield))

@@ -30,6 +30,7 @@ def test_help_imports_no_heavy_library():
     )
 
 
+@pytest.mark.e2e
 def test_from_init_to_diff(tmp_path):
     def run(*arguments):
         result = eurobench(*arguments, cwd=tmp_path)
@@ -51,6 +52,7 @@ def test_from_init_to_diff(tmp_path):
     assert (configs["mmlu_de"]["scores"], configs["mmlu_hr"]["scores"]) == ("do_not_hold", "hold")
 
 
+@pytest.mark.e2e
 def test_a_bad_source_stops_the_build_and_leaves_the_release(project):
     made = project("belebele")
     before = snapshot(made.run().root)

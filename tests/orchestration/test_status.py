@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 import dagster as dg
+import pytest
 
 from eurobench_dagster.orchestration.internals import partition_range
 from eurobench_dagster.release.reader import Release
 from eurobench_dagster.release.verify import verify
 from tests.support import edit, edit_rows, snapshot
 
+pytestmark = pytest.mark.e2e
 FRENCH, GERMAN, SPANISH = (f"facebook/belebele/data/{name}_Latn.jsonl" for name in ("fra", "deu", "spa"))
 STAGES = ("raw", "clean", "permuted")
 

@@ -82,7 +82,6 @@ def test_losing_every_test_item_is_an_error(release_copy):
         excluding(release_copy, "high", ("de", "test", everything))
 
 
-@pytest.mark.e2e
 def test_the_real_rows_keep_their_bytes(real_release, tmp_path):
     root = shutil.copytree(real_release, tmp_path / "copy")
     release = excluding(root, "high")

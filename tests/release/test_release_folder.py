@@ -24,6 +24,7 @@ for name in datasets.get_dataset_config_names(root):
 """
 
 
+@pytest.mark.e2e
 def test_datasets_loads_every_config_offline(release_copy, tmp_path):
     environment = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hf")}
     result = subprocess.run(

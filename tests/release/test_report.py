@@ -140,7 +140,6 @@ def test_a_broken_language_leaves_room_for_the_others(release_copy, monkeypatch,
     assert data["omitted"] == [["belebele", "de", "test", "run_on", "high", len(items) - shown.count("de")]]
 
 
-@pytest.mark.e2e
 def test_the_size_has_a_bound_with_every_real_row_flagged_and_dropped(real_release, tmp_path):
     release, lines = Release.open(shutil.copytree(real_release, tmp_path / "copy")), []
     for name, benchmark in release.manifest.benchmarks.items():

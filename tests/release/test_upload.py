@@ -54,6 +54,7 @@ def test_a_release_then_nothing_then_stale_files_go(hub, sample_release, release
     assert len(repo.history) == len(repo.tags) == 2
 
 
+@pytest.mark.e2e
 def test_the_command_has_a_dry_run_and_can_make_a_public_repository(hub, releases):
     command = ["publish", releases[0].root, "--repo", "lab/bench", "--allow-sample", "--public"]
     assert "Dry run for the new public repository" in eurobench(*command, "--dry-run").stdout

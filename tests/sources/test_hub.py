@@ -269,6 +269,7 @@ def test_a_wrong_revision_is_named(online):
     assert all(part in message for part in ("facebook/belebele", "no such commit", "Correct `revision`"))
 
 
+@pytest.mark.e2e
 def test_the_environment_works_as_elsewhere_and_no_token_is_stored(online, hub, tmp_path):
     online("belebele")
     token, flags = "hf_aSecretThatMustStaySecret", ["build", "--benchmark", "belebele", "--languages", "de"]

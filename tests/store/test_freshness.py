@@ -60,6 +60,7 @@ def test_the_others_follow_a_change_in_english(project):
     assert snapshot(made.build("en").root) == snapshot(made.run(out=made.root / "fresh").root)
 
 
+@pytest.mark.e2e
 def test_a_path_is_never_a_glob_or_a_url(project, tmp_path):
     made = project("belebele", languages="fr")
     expected = snapshot(made.run().root)
